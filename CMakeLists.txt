@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.22)
+project(paracc VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PARACC_WERROR "Treat compiler warnings as errors" OFF)
+option(PARACC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Targets.cmake)
+
+add_subdirectory(ir)
+
+if(PARACC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

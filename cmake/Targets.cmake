@@ -1,0 +1,30 @@
+# Settings that every target of the project shares.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_program(PARACC_CCACHE ccache)
+if(PARACC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${PARACC_CCACHE})
+endif()
+
+find_package(fmt REQUIRED)
+
+# Designated initialisers that leave members at their defaults are this project's style.
+add_library(paracc_warnings INTERFACE)
+target_compile_options(paracc_warnings INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${PARACC_WERROR}>:-Werror>)
+
+# paracc_library(FOLDER SOURCES ... USES ...): the one target of a compiler folder.
+function(paracc_library folder)
+  cmake_parse_arguments(arg "" "" "SOURCES;USES" ${ARGN})
+  add_library(paracc_${folder} STATIC ${arg_SOURCES})
+  target_include_directories(paracc_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(paracc_${folder} PUBLIC ${arg_USES} PRIVATE paracc_warnings)
+endfunction()

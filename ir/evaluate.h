@@ -1,0 +1,21 @@
+// What each operation computes. The `ref` device and constant folding both come here.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+
+#include "ir/expr.h"
+
+namespace paracc::ir {
+
+// An operation with no value: a division by zero, a signed overflow, a shift out of range.
+struct ArithmeticError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+Value convert(Value value, Type from, Type to);
+
+// The value of an Apply, given those of all its operands. Throws ArithmeticError.
+Value evaluate(const ExprNode& operation, std::span<const Value> operands);
+
+}  // namespace paracc::ir

@@ -1,0 +1,50 @@
+// Kernels, functions and the module that a source file becomes.
+#pragma once
+
+#include "ir/stmt.h"
+
+namespace paracc::ir {
+
+struct TypeArgument {
+  std::string name;
+  Type type = Type::Float;
+};
+
+// A generic kernel or function is one of these for each choice of types.
+struct Function {
+  std::string name;
+  std::vector<TypeArgument> type_arguments;
+  SourceRange range;
+  bool is_kernel = true;
+  Type result = Type::Int;  // of a function
+
+  std::vector<Symbol> parameters;  // in source order
+  std::vector<Symbol> sizes;       // in the order in which the signature first mentions them
+  // The Requires that hold for every call. They read only sizes and Arguments, and are checked
+  // before the extents are.
+  std::vector<Stmt> requirements;
+  Stmt body;
+
+  // Once a kernel is lowered, its body is host code around Launches, there is no Invoke, and every
+  // matrix access has a single subscript: the offset of the element.
+  bool lowered = false;
+  // The matrices that a lowered kernel keeps in its workspace. Their extents read only sizes and
+  // integer Arguments, and one that is negative counts as zero.
+  std::vector<Symbol> workspace;
+
+  // The name with its types, such as softmax_float.
+  std::string full_name() const {
+    std::string text = name;
+    for (const TypeArgument& argument : type_arguments)
+      text.append("_").append(name_of(argument.type));
+    return text;
+  }
+};
+
+// The kernels that get entry points. What they call is reached through Calls and Invokes.
+struct Module {
+  const SourceFile* source = nullptr;
+  std::vector<Function> kernels;
+};
+
+}  // namespace paracc::ir

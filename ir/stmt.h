@@ -1,0 +1,220 @@
+// Statements: immutable, shared, and the same before and after lowering.
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "ir/expr.h"
+
+namespace paracc::ir {
+
+struct StmtNode;
+using Stmt = std::shared_ptr<const StmtNode>;
+
+// Names a loop or a Scope for the jumps that leave it.
+enum class Label : uint64_t {};
+Label make_label();
+
+enum class Place : uint8_t { Register, Shared, Global };
+
+// How partial results, or an atomic's two values, combine.
+enum class Combiner : uint8_t {
+  Sum,
+  Product,
+  Min,
+  Max,
+  Fmin,
+  Fmax,
+  And,
+  Or,
+  Xor,
+  Least,     // new < old ? new : old
+  Greatest,  // new > old ? new : old
+  Replace,   // new
+};
+
+// Scalars that combine as one. Only Least and Greatest take several: the first decides, the lower
+// second breaks a tie, and the rest go along with the winner.
+struct Reduction {
+  Combiner combiner = Combiner::Sum;
+  std::vector<Symbol> values;
+};
+
+// What the analysis found out about a loop whose iterations may run at the same time.
+struct Parallelism {
+  std::vector<Reduction> reductions;
+  std::vector<Reduction> scans;
+  SymbolSet shared_updates;  // matrices whose updates must then be atomic
+};
+
+// The directives of a loop. They are defined in opi/, which the IR does not depend on.
+struct Annotation {
+  virtual ~Annotation() = default;
+  // One `#pragma opi` line each, without those two words.
+  virtual std::vector<std::string> lines() const = 0;
+};
+
+struct LoopHeader {
+  Label label{};
+  std::string name;  // the user's label, if any
+  std::shared_ptr<const Annotation> directives;
+};
+
+struct Block {
+  std::vector<Stmt> statements;  // never Blocks
+};
+
+// Brings a local into the rest of its Block, with no value unless one is given. A scalar takes
+// one value. A matrix takes values only if it is a table: a Constant, with a literal an element.
+struct Declare {
+  Symbol symbol;
+  std::vector<Expr> values;
+  Place place = Place::Register;  // has meaning once lowered
+  Expr shared_offset;             // bytes into the block's shared memory, for Place::Shared
+};
+
+struct Store {
+  Expr target;  // a Read
+  Expr value;
+};
+
+struct Atomic {
+  Combiner combiner = Combiner::Sum;
+  Expr target;    // a Read of a matrix element
+  Expr value;     // of the target's promoted type; the combined value is converted back
+  Symbol result;  // a declared Variable of the target's type that gets the old value, or null
+};
+
+struct If {
+  Expr condition;
+  Stmt then;
+  Stmt otherwise;  // an empty Block if there is none
+};
+
+// Runs while index < end, or index > end if the step is negative. The bounds and the step have
+// the index's type and are evaluated once. A nest is a For whose body is a For.
+struct For {
+  LoopHeader header;
+  Symbol index;
+  Expr begin;
+  Expr end;
+  Expr step;
+  Stmt body;
+  bool promised = false;  // `parallel for`
+  std::optional<Parallelism> parallelism;
+  bool unrolled = false;  // once lowered: asks the device compiler to unroll it wholly
+};
+
+// C's `for (; condition; step) body`.
+struct While {
+  LoopHeader header;
+  Expr condition;
+  Stmt body;
+  Stmt step;
+};
+
+// A statement that a Jump can leave early, such as the body of a kernel that returns.
+struct Scope {
+  Label label{};
+  Stmt body;
+};
+
+// Leaves an enclosing loop or Scope, or continues an enclosing loop.
+struct Jump {
+  Label target{};
+  bool continues = false;
+};
+
+// Functions only. A kernel returns by a Jump.
+struct Return {
+  Expr value;
+};
+
+// A scalar `value`, or `matrix[leading...]`, or `matrix[leading...][begin:end]`.
+struct Argument {
+  Expr value;
+  Symbol matrix;
+  std::vector<Expr> leading;
+  Expr begin;
+  Expr end;
+  SourceRange range;
+};
+
+// Calls a kernel, or a function that a Call cannot. Each size of the callee is the extent of the
+// first argument dimension that it stands alone in; every other extent must then agree.
+struct Invoke {
+  FunctionRef callee;
+  std::vector<Argument> arguments;
+  Symbol result;  // a declared Variable for a function's value, or null
+};
+
+// A broken Require refuses the call. A broken Assert stops `ref` and `sim`, and is free elsewhere.
+struct Check {
+  enum class Kind : uint8_t { Require, Assert };
+  Kind kind = Kind::Assert;
+  Expr condition;
+  std::string text;           // what broke, such as "require(H % G == 0) fails"
+  std::vector<Symbol> shown;  // scalars whose values follow the text in the message
+};
+
+// The format is C's, and has been checked against the types of the arguments.
+struct Print {
+  std::string format;
+  std::vector<Expr> arguments;
+};
+
+// Lowered host code only: runs `body` on each thread of a one-dimensional grid. The body reads
+// host scalars but never assigns them. No blocks means no launch.
+struct Launch {
+  std::string name;                  // to follow the kernel's own
+  std::vector<std::string> mapping;  // lines of a comment that says what runs where
+  Expr blocks;
+  int threads = 1;
+  Expr shared_bytes;
+  Stmt body;
+};
+
+// The threads that run one iteration together: `lanes` of them, `stride` apart, within an aligned
+// group of `threads` that holds `stride` such teams. A group is part of a warp or a whole block.
+struct Team {
+  int lanes = 1;
+  int stride = 1;
+  int threads = 1;
+  bool whole_block = false;
+};
+
+// Lowered device code only: an operation that every thread of a team reaches.
+struct Collective {
+  enum class Kind : uint8_t {
+    Barrier,
+    Reduce,     // every lane gets the combined values
+    Scan,       // values[0] becomes that of the lanes before, and values[1] that of all lanes
+    Broadcast,  // every lane gets the first lane's values
+  };
+  Kind kind = Kind::Barrier;
+  Team team;
+  std::vector<Reduction> reductions;
+  Symbol scratch;  // shared memory through which the warps of a block meet, or null
+};
+
+using StmtData = std::variant<Block, Declare, Store, Atomic, If, For, While, Scope, Jump, Return,
+                              Invoke, Check, Print, Launch, Collective>;
+
+struct StmtNode {
+  StmtData data;
+  SourceRange range;  // for a loop, its header alone
+
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&data);
+  }
+};
+
+Stmt make(StmtData data, SourceRange range = {});
+// Splices nested Blocks, and gives a lone statement back as it is unless it is a Declare.
+Stmt block(const std::vector<Stmt>& statements = {});
+// The statements of a Block, or else the statement itself.
+std::vector<Stmt> statements_of(const Stmt& stmt);
+bool is_empty(const Stmt& stmt);
+
+}  // namespace paracc::ir

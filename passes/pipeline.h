@@ -1,0 +1,25 @@
+// The table of passes that takes a kernel from source form to lowered form.
+#pragma once
+
+#include <functional>
+
+#include "ir/diagnostic.h"
+#include "ir/function.h"
+
+namespace paracc::passes {
+
+struct Options {
+  int architecture = 90;  // the number in sm_90
+  std::function<void(std::string_view pass, const ir::Function& kernel)> after_each_pass;
+};
+
+// In the order in which they run.
+std::vector<std::string_view> pass_names();
+
+// Verifies the kernel after each pass, and stops at the first pass that reports an error.
+ir::Function lower(ir::Function kernel, const Options& options, ir::Diagnostics& diagnostics);
+
+// Runs only the passes that decide whether a program is valid, which `ref` needs too.
+void validate(ir::Function kernel, ir::Diagnostics& diagnostics);
+
+}  // namespace paracc::passes
