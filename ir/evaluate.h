@@ -15,6 +15,10 @@ struct ArithmeticError : std::runtime_error {
 
 Value convert(Value value, Type from, Type to);
 
+// A value as memory holds it, in the low bytes. The two undo each other, even for NaNs.
+uint64_t to_bits(Value value, Type type);
+Value from_bits(uint64_t bits, Type type);
+
 // The value of an Apply, given those of all its operands. Throws ArithmeticError.
 Value evaluate(const ExprNode& operation, std::span<const Value> operands);
 
