@@ -33,11 +33,13 @@ enum class Combiner : uint8_t {
   Replace,   // new
 };
 
-// Scalars that combine as one. Only Least and Greatest take several: the first decides, the lower
-// second breaks a tie, and the rest go along with the winner.
+// Scalars that combine as one. With Least and Greatest the first decides and the rest go along
+// with the winner; with Replace the last iteration to assign wins. In a Collective, the iteration
+// of each candidate is one more value: second, and lower wins a tie; or, for Replace, first.
 struct Reduction {
   Combiner combiner = Combiner::Sum;
   std::vector<Symbol> values;
+  bool last_wins = false;
 };
 
 // What the analysis found out about a loop whose iterations may run at the same time.
@@ -45,6 +47,27 @@ struct Parallelism {
   std::vector<Reduction> reductions;
   std::vector<Reduction> scans;
   SymbolSet shared_updates;  // matrices whose updates must then be atomic
+};
+
+// The threads that run one iteration together: `lanes` of them, `stride` apart, within an aligned
+// group of `threads` that holds `stride` such teams. A group is part of a warp or a whole block.
+struct Team {
+  int lanes = 1;
+  int stride = 1;
+  int threads = 1;
+  bool whole_block = false;
+
+  bool operator==(const Team&) const = default;
+};
+
+// How a loop is shared out among the threads that reach it together.
+struct Spread {
+  Team team;               // runs one iteration
+  int64_t iterations = 1;  // adjacent ones that a group of threads takes at a time
+  // Set if each thread keeps elements in registers: counts its iterations, of which there are
+  // at most `turns`.
+  Symbol turn;
+  int64_t turns = 0;
 };
 
 // The directives of a loop. They are defined in opi/, which the IR does not depend on.
@@ -102,6 +125,7 @@ struct For {
   Stmt body;
   bool promised = false;  // `parallel for`
   std::optional<Parallelism> parallelism;
+  std::optional<Spread> spread;
   bool unrolled = false;  // once lowered: asks the device compiler to unroll it wholly
 };
 
@@ -172,15 +196,6 @@ struct Launch {
   int threads = 1;
   Expr shared_bytes;
   Stmt body;
-};
-
-// The threads that run one iteration together: `lanes` of them, `stride` apart, within an aligned
-// group of `threads` that holds `stride` such teams. A group is part of a warp or a whole block.
-struct Team {
-  int lanes = 1;
-  int stride = 1;
-  int threads = 1;
-  bool whole_block = false;
 };
 
 // Lowered device code only: an operation that every thread of a team reaches.
