@@ -1,0 +1,54 @@
+// One call of a kernel on its way through the runtime's checks.
+#pragma once
+
+#include <array>
+#include <memory_resource>
+#include <string>
+#include <vector>
+
+#include "parac/host.h"
+
+namespace parac {
+
+class Call {
+  // Room for any usual signature, so that an _async call does not touch the heap.
+  std::array<std::byte, 8192> room_;
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size()};
+
+ public:
+  explicit Call(const parac_signature& kernel)
+      : kernel(kernel),
+        count(kernel.parameter_count),
+        values(count + kernel.buffer_count, &arena_),
+        shapes(count, &arena_),
+        bytes(values.size(), &arena_) {}
+
+  const parac_parameter& parameter(size_t position) const {
+    const char* first = reinterpret_cast<const char*>(kernel.parameters);
+    return *reinterpret_cast<const parac_parameter*>(first + position * kernel.parameter_size);
+  }
+  bool is_matrix(size_t position) const { return parameter(position).role >= PARAC_IN; }
+  bool is_written(size_t position) const { return parameter(position).role >= PARAC_OUT; }
+
+  const parac_signature& kernel;
+  const size_t count;                    // of parameters
+  std::pmr::vector<parac_value> values;  // of the parameters, then of the workspace's buffers
+  std::pmr::vector<parac_shape> shapes;
+  std::pmr::vector<size_t> bytes;  // of each matrix and buffer
+};
+
+// The steps of a call, in order. Each fails by parac::fail.
+void check_scalars(const Call& call);
+// Checks the scalars and the requirements, and sets the shapes and bytes of the matrices.
+void measure_matrices(Call& call);
+void check_pointers(const Call& call);
+void run_on_host_memory(Call& call);
+void run_on_device_memory(Call& call, const parac_launch* on);
+
+bool overlap(const void* first, size_t first_bytes, const void* second, size_t second_bytes);
+// Such as "y[H - 2][W - 2]".
+std::string declaration_of(const parac_parameter& matrix);
+// Such as "H = 1, W = 9".
+std::string integers_of(const Call& call);
+
+}  // namespace parac

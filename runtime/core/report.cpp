@@ -1,0 +1,37 @@
+// PARAC_REPORT for a real device. The simulator knows more, and writes its own.
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "parac/device.h"
+
+namespace parac {
+namespace {
+
+// Written when the program ends, or the library that holds it is unloaded.
+struct Report {
+  std::array<std::atomic<size_t>, 3> totals{};
+
+  ~Report() {
+    const char* path = std::getenv("PARAC_REPORT");
+    if (path == nullptr || *path == '\0') return;
+    std::ofstream file(path);
+    file << R"({"launches": )" << totals[0] << R"(, "bytes_to_device": )" << totals[1]
+         << R"(, "bytes_to_host": )" << totals[2] << "}\n";
+    file.close();
+    if (!file) std::fprintf(stderr, "parac: cannot write %s: %s\n", path, std::strerror(errno));
+  }
+};
+
+}  // namespace
+
+void count(Counter counter, size_t amount) {
+  static Report report;
+  report.totals[static_cast<size_t>(counter)].fetch_add(amount, std::memory_order_relaxed);
+}
+
+}  // namespace parac

@@ -1,0 +1,174 @@
+// Runs a checked call: lays out its workspace, and for the host form moves its matrices.
+#include <algorithm>
+
+#include "runtime/core/call.h"
+#include "runtime/core/failure.h"
+#include "runtime/core/types.h"
+
+namespace parac {
+namespace {
+
+// Buffers start on a cache line if the workspace does.
+constexpr size_t buffer_spacing = 128;
+
+template <typename Action>
+class AtExit {
+ public:
+  explicit AtExit(Action action) : action_(action) {}
+  ~AtExit() { action_(); }
+  AtExit(const AtExit&) = delete;
+  AtExit& operator=(const AtExit&) = delete;
+
+ private:
+  Action action_;
+};
+
+size_t padded_bytes(const Call& call, size_t buffer) {
+  const size_t least = call.bytes[buffer] + call.kernel.device->gap_bytes();
+  return (least + buffer_spacing - 1) / buffer_spacing * buffer_spacing;
+}
+
+size_t measure_workspace(Call& call) {
+  const parac_signature& kernel = call.kernel;
+  if (kernel.buffer_count == 0) return 0;
+  check(kernel.buffers(kernel.context, call.values.data(), &call.bytes[call.count]));
+  size_t total = 0;
+  for (size_t buffer = call.count; buffer < call.values.size(); ++buffer) {
+    total = add(total, padded_bytes(call, buffer));
+  }
+  return total;
+}
+
+void run_in_workspace(Call& call, void* workspace, size_t bytes, void* stream) {
+  parac_device& device = *call.kernel.device;
+  auto* next = static_cast<char*>(workspace);
+  for (size_t buffer = call.count; buffer < call.values.size(); ++buffer) {
+    const size_t padded = padded_bytes(call, buffer);
+    call.values[buffer].data = next;
+    device.open_buffer(next, call.bytes[buffer], padded - call.bytes[buffer]);
+    next += padded;
+  }
+  const AtExit close([&] {
+    if (bytes > 0) device.close_workspace(workspace, bytes);
+  });
+  check(call.kernel.run(call.kernel.context, call.values.data(), stream));
+}
+
+void check_workspace(const Call& call, const parac_launch& on, size_t needed) {
+  const auto begin = reinterpret_cast<uintptr_t>(on.workspace);
+  if (on.workspace_bytes < needed) {
+    fail(PARAC_INVALID_ARGUMENT, "the workspace is too small: it has %zu bytes, and needs %zu",
+         on.workspace_bytes, needed);
+  }
+  if (begin % PARAC_WORKSPACE_ALIGNMENT != 0) {
+    fail(PARAC_INVALID_ARGUMENT, "the workspace is misaligned: %p is not a multiple of %d",
+         on.workspace, PARAC_WORKSPACE_ALIGNMENT);
+  }
+  for (size_t position = 0; position < call.count; ++position) {
+    if (overlap(on.workspace, needed, call.values[position].data, call.bytes[position])) {
+      fail(PARAC_INVALID_ARGUMENT, "the workspace overlaps matrix %s",
+           call.parameter(position).name);
+    }
+  }
+}
+
+parac_launch launch_or_default(const parac_launch* on) {
+  if (on == nullptr) return PARAC_LAUNCH_INIT;
+  if (on->size < sizeof(parac_launch)) {
+    fail(PARAC_INVALID_ARGUMENT, "parac_launch.size is %zu; start from PARAC_LAUNCH_INIT",
+         on->size);
+  }
+  return *on;
+}
+
+void load(Call& call, const parac_value* values) {
+  std::copy_n(values, call.count, call.values.begin());
+  measure_matrices(call);
+  check_pointers(call);
+}
+
+}  // namespace
+
+void run_on_device_memory(Call& call, const parac_launch* on) {
+  if (call.kernel.device == nullptr) {
+    fail(PARAC_INVALID_ARGUMENT, "this kernel takes host memory only");
+  }
+  parac_device& device = *call.kernel.device;
+  const parac_launch launch = launch_or_default(on);
+  const size_t bytes = measure_workspace(call);
+  const bool lends = launch.workspace == nullptr && bytes > 0;
+  if (!lends && bytes > 0) check_workspace(call, launch, bytes);
+  device.current();  // so that a missing GPU is reported even by a call that launches nothing
+  void* workspace = lends ? device.borrow(bytes, launch.stream) : launch.workspace;
+  const AtExit give_back([&] {
+    if (lends) device.give_back(workspace, launch.stream);
+  });
+  run_in_workspace(call, workspace, bytes, launch.stream);
+}
+
+void run_on_host_memory(Call& call) {
+  if (call.kernel.device == nullptr) {
+    check(call.kernel.run(call.kernel.context, call.values.data(), nullptr));
+    return;
+  }
+  parac_device& device = *call.kernel.device;
+  const size_t workspace_bytes = measure_workspace(call);
+  device.current();  // so that a missing GPU is reported even by a call that launches nothing
+
+  std::vector<void*> owned;
+  owned.reserve(call.count + 1);
+  const AtExit release([&] {
+    for (void* memory : owned) device.release(memory);
+  });
+  const auto allocate = [&](size_t bytes) {
+    return bytes > 0 ? owned.emplace_back(device.allocate(bytes)) : nullptr;
+  };
+
+  // `out` matrices travel both ways, since what the kernel does not write keeps its value.
+  const std::vector<parac_value> host(call.values.begin(), call.values.end());
+  for (size_t position = 0; position < call.count; ++position) {
+    if (!call.is_matrix(position)) continue;
+    const size_t bytes = call.bytes[position];
+    call.values[position].data = allocate(bytes);
+    if (bytes > 0) device.copy_to_device(call.values[position].data, host[position].data, bytes);
+  }
+  run_in_workspace(call, allocate(workspace_bytes), workspace_bytes, nullptr);
+  device.synchronize();
+  for (size_t position = 0; position < call.count; ++position) {
+    if (!call.is_written(position) || call.bytes[position] == 0) continue;
+    device.copy_to_host(host[position].data, call.values[position].data, call.bytes[position]);
+  }
+}
+
+parac_status call_on_host(const parac_signature& kernel, const parac_value* values) {
+  return guarded(&kernel, [&] {
+    Call call(kernel);
+    load(call, values);
+    run_on_host_memory(call);
+  });
+}
+
+parac_status call_async(const parac_signature& kernel, const parac_launch* on,
+                        const parac_value* values) {
+  return guarded(&kernel, [&] {
+    Call call(kernel);
+    load(call, values);
+    run_on_device_memory(call, on);
+  });
+}
+
+size_t workspace_bytes(const parac_signature& kernel, const parac_value* integers) {
+  size_t bytes = 0;
+  guarded(&kernel, [&] {
+    Call call(kernel);
+    for (size_t position = 0; position < call.count; ++position) {
+      if (call.is_matrix(position) || !is_integer(call.parameter(position).type)) continue;
+      call.values[position] = *integers++;
+    }
+    check_scalars(call);
+    bytes = measure_workspace(call);
+  });
+  return bytes;
+}
+
+}  // namespace parac

@@ -1,0 +1,172 @@
+// The CUDA device. It is compiled into each generated file, so that the library needs no toolkit
+// and the same text serves nvcc and the simulator. Not a stable interface.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <atomic>
+
+#include "parac/hardware.cuh"
+#include "parac/host.h"
+
+// One process may load a file that was built for the GPU beside one built for the simulator.
+#pragma GCC visibility push(hidden)
+
+namespace parac {
+
+#ifdef PARAC_SIMULATOR
+constexpr bool simulated = true;
+#else
+constexpr bool simulated = false;
+#endif
+
+[[noreturn]] inline void fail_in_cuda(cudaError_t error, const char* action) {
+#ifdef PARAC_SIMULATOR
+  if (const char* fault = parac_sim_fault(); *fault != '\0') fail(PARAC_DEVICE_ERROR, "%s", fault);
+#endif
+  cudaGetLastError();  // we report it, so the caller's next check must not find it
+  const char* name = cudaGetErrorName(error);
+  if (error == cudaErrorInsufficientDriver) {
+    fail(PARAC_NO_DEVICE, "no NVIDIA driver is installed, or it is too old for this CUDA (%s)",
+         name);
+  }
+  if (error == cudaErrorNoDevice)
+    fail(PARAC_NO_DEVICE, "the NVIDIA driver finds no GPU (%s)", name);
+  fail(error == cudaErrorMemoryAllocation ? PARAC_OUT_OF_MEMORY : PARAC_DEVICE_ERROR,
+       "cannot %s: %s (%s)", action, cudaGetErrorString(error), name);
+}
+
+inline void check_cuda(cudaError_t error, const char* action) {
+  if (error != cudaSuccess) fail_in_cuda(error, action);
+}
+
+class CudaDevice final : public parac_device {
+ public:
+  int current() override {
+    int device = 0;
+    check_cuda(cudaGetDevice(&device), "find a GPU");
+    return device;
+  }
+
+  void* allocate(size_t bytes) override {
+    void* memory = nullptr;
+    check_cuda(cudaMalloc(&memory, bytes), "allocate device memory");
+    return memory;
+  }
+
+  void release(void* memory) noexcept override { cudaFree(memory); }
+
+  void copy_to_device(void* to, const void* from, size_t bytes) override {
+    check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copy to the device");
+    if (!simulated) count(Counter::BytesToDevice, bytes);
+  }
+
+  void copy_to_host(void* to, const void* from, size_t bytes) override {
+    check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "copy from the device");
+    if (!simulated) count(Counter::BytesToHost, bytes);
+  }
+
+  void synchronize() override { check_cuda(cudaStreamSynchronize(nullptr), "run the kernel"); }
+
+  // CUDA's stream-ordered allocator already keeps streams and threads apart. A graph that is being
+  // captured comes to own the memory, so it needs no pool of ours.
+  void* borrow(size_t bytes, void* on) override {
+    auto* const stream = static_cast<cudaStream_t>(on);
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    check_cuda(cudaStreamIsCapturing(stream, &capture), "use the stream");
+    const int device = current();
+    void* memory = nullptr;
+    check_cuda(capture == cudaStreamCaptureStatusNone && device < most_pools
+                   ? cudaMallocFromPoolAsync(&memory, bytes, pool_of(device), stream)
+                   : cudaMallocAsync(&memory, bytes, stream),
+               "allocate the workspace");
+    return memory;
+  }
+
+  void give_back(void* memory, void* stream) noexcept override {
+    cudaFreeAsync(memory, static_cast<cudaStream_t>(stream));
+  }
+
+  size_t gap_bytes() const noexcept override { return simulated ? 128 : 0; }
+
+  void open_buffer(void* buffer, size_t bytes, size_t gap) noexcept override {
+    mark_fresh(buffer, bytes);
+    fence_off(static_cast<char*>(buffer) + bytes, gap);
+  }
+
+  void close_workspace(void* workspace, size_t bytes) noexcept override {
+    mark_fresh(workspace, bytes);
+  }
+
+ private:
+  static constexpr int most_pools = 64;
+
+  // Unlike the default pool, ours keeps its memory when a stream is synchronised.
+  cudaMemPool_t pool_of(int device) {
+    cudaMemPool_t pool = pools_[device].load();
+    if (pool != nullptr) return pool;
+    cudaMemPoolProps properties = {};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = device;
+    cudaMemPool_t fresh = nullptr;
+    check_cuda(cudaMemPoolCreate(&fresh, &properties), "create a pool for workspaces");
+    uint64_t keep = UINT64_MAX;
+    cudaMemPoolSetAttribute(fresh, cudaMemPoolAttrReleaseThreshold, &keep);
+    if (pools_[device].compare_exchange_strong(pool, fresh)) return fresh;
+    cudaMemPoolDestroy(fresh);
+    return pool;
+  }
+
+  std::atomic<cudaMemPool_t> pools_[most_pools] = {};
+};
+
+inline CudaDevice cuda_device;
+
+struct Grid {
+  Grid(int64_t blocks, int threads, int64_t shared_bytes = 0)
+      : blocks(blocks), threads(threads), shared_bytes(shared_bytes) {}
+
+  int64_t blocks;
+  int threads;
+  int64_t shared_bytes;
+};
+
+// Asks for all there is, since another thread may be about to launch with more than we need.
+inline void allow_shared_memory(const void* kernel, int64_t bytes) {
+  int most = 0;
+  check_cuda(
+      cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, cuda_device.current()),
+      "query the GPU");
+  if (bytes > most) {
+    fail(PARAC_DEVICE_ERROR, "a block needs %lld bytes of shared memory, but this GPU has %d",
+         static_cast<long long>(bytes), most);
+  }
+  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+             "reserve shared memory");
+}
+
+template <typename... Parameters, typename... Arguments>
+void launch(void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Arguments... arguments) {
+  constexpr int64_t default_shared_bytes = 48 << 10;
+  if (grid.blocks <= 0) return;
+  if (grid.blocks > INT32_MAX) {
+    fail(PARAC_ARITHMETIC_ERROR, "the sizes need %lld blocks, which overflows a grid",
+         static_cast<long long>(grid.blocks));
+  }
+  if (grid.shared_bytes > default_shared_bytes) {
+    allow_shared_memory(reinterpret_cast<const void*>(kernel), grid.shared_bytes);
+  }
+  cudaLaunchConfig_t config = {};
+  config.gridDim = dim3(static_cast<unsigned>(grid.blocks));
+  config.blockDim = dim3(static_cast<unsigned>(grid.threads));
+  config.dynamicSmemBytes = static_cast<size_t>(grid.shared_bytes);
+  config.stream = stream;
+  const Running running(Running::Code::Kernel);
+  check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
+  if (!simulated) count(Counter::Launches, 1);
+}
+
+}  // namespace parac
+
+#pragma GCC visibility pop

@@ -1,0 +1,47 @@
+// What the runtime needs of a device, and how its C++ code reports a failure.
+#pragma once
+
+#include "parac/parac.h"
+
+// Every operation that is not noexcept fails by parac::fail.
+struct parac_device {
+  // The number of the device that this thread uses. Fails with PARAC_NO_DEVICE if there is none.
+  virtual int current() = 0;
+
+  virtual void* allocate(size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  // These three act on the default stream, and return when they are done.
+  virtual void copy_to_device(void* to, const void* from, size_t bytes) = 0;
+  virtual void copy_to_host(void* to, const void* from, size_t bytes) = 0;
+  virtual void synchronize() = 0;
+
+  // Memory for the work that is enqueued on a stream between these two calls. Neither waits.
+  virtual void* borrow(size_t bytes, void* stream) = 0;
+  virtual void give_back(void* memory, void* stream) noexcept = 0;
+
+  // The least gap to leave after a buffer of the workspace, for a device that checks accesses.
+  virtual size_t gap_bytes() const noexcept = 0;
+  // Says that a call is about to use a buffer, whatever it holds, and not the gap after it.
+  virtual void open_buffer(void* buffer, size_t bytes, size_t gap) noexcept = 0;
+  // Says that the call has enqueued all that uses the workspace.
+  virtual void close_workspace(void* workspace, size_t bytes) noexcept = 0;
+
+ protected:
+  ~parac_device() = default;
+};
+
+namespace parac {
+
+// Never crosses the C interface. Its text is parac_last_message().
+struct Failure {
+  parac_status status;
+};
+
+[[noreturn]] void fail(parac_status status, const char* format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// What PARAC_REPORT can say of a real device.
+enum class Counter : uint8_t { Launches, BytesToDevice, BytesToHost };
+void count(Counter counter, size_t amount);
+
+}  // namespace parac

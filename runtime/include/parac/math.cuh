@@ -1,0 +1,155 @@
+// The built-ins of ParaC that C lacks or defines otherwise, for host and device code.
+#pragma once
+
+#include <math.h>
+
+#include "parac/convert.cuh"
+
+namespace parac {
+
+template <typename T>
+PARAC_INLINE bool is_nan(T value) {
+  return value != value;
+}
+
+template <typename T>
+PARAC_INLINE bool is_inf(T value) {
+  return value == T(INFINITY) || value == -T(INFINITY);
+}
+
+template <typename T>
+PARAC_INLINE bool is_finite(T value) {
+  return value < T(INFINITY) && value > -T(INFINITY);
+}
+
+template <typename T>
+PARAC_INLINE bool sign_bit(T value) {
+  return (reinterpret<Bits<T>>(value) & top_bit<T>) != 0;
+}
+
+// NaN loses, and -0 is below +0. PTX's min and max say the same, but C leaves the zeros open.
+template <typename T>
+PARAC_INLINE T fmin(T left, T right) {
+  if constexpr (std::is_integral_v<T>) {
+    return right < left ? right : left;
+  } else {
+#ifdef __CUDA_ARCH__
+    return ::fmin(left, right);
+#else
+    return right < left || left != left || (right == left && sign_bit(right)) ? right : left;
+#endif
+  }
+}
+
+template <typename T>
+PARAC_INLINE T fmax(T left, T right) {
+  if constexpr (std::is_integral_v<T>) {
+    return right > left ? right : left;
+  } else {
+#ifdef __CUDA_ARCH__
+    return ::fmax(left, right);
+#else
+    return right > left || left != left || (right == left && sign_bit(left)) ? right : left;
+#endif
+  }
+}
+
+// NaN wins.
+template <typename T>
+PARAC_INLINE T min(T left, T right) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (left != left || right != right) return left + right;
+  }
+  return parac::fmin(left, right);
+}
+
+template <typename T>
+PARAC_INLINE T max(T left, T right) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (left != left || right != right) return left + right;
+  }
+  return parac::fmax(left, right);
+}
+
+template <typename T>
+PARAC_INLINE T clamp(T value, T low, T high) {
+  return parac::min(parac::max(value, low), high);
+}
+
+// Integers only; floats have C's fabs.
+template <typename T>
+PARAC_INLINE T abs(T value) {
+  if constexpr (std::is_signed_v<T>) {
+    return value < 0 ? -value : value;
+  } else {
+    return value;
+  }
+}
+
+template <typename T>
+PARAC_INLINE T rsqrt(T value) {
+#ifdef __CUDA_ARCH__
+  return ::rsqrt(value);
+#else
+  return T(1 / ::sqrt(double(value)));
+#endif
+}
+
+template <typename T>
+PARAC_INLINE int popcount(T value) {
+#ifdef __CUDA_ARCH__
+  return sizeof(T) == 8 ? __popcll(Bits<T>(value)) : __popc(unsigned(Bits<T>(value)));
+#else
+  return __builtin_popcountll(Bits<T>(value));
+#endif
+}
+
+// The width of T for zero.
+template <typename T>
+PARAC_INLINE int clz(T value) {
+  constexpr int width = 8 * sizeof(T);
+#ifdef __CUDA_ARCH__
+  return width == 64 ? __clzll(Bits<T>(value)) : __clz(int(Bits<T>(value))) - (32 - width);
+#else
+  return value == 0 ? width : __builtin_clzll(Bits<T>(value)) - (64 - width);
+#endif
+}
+
+namespace detail {
+
+// How many NaNs have the sign bit set.
+template <typename T>
+PARAC_INLINE constexpr Bits<T> negative_nans() {
+  if constexpr (is_storage<T>) {
+    return (1U << Storage<T>::fraction_bits) - 1;
+  } else {
+    return (Bits<T>(1) << (sizeof(T) == 4 ? 23 : 52)) - 1;
+  }
+}
+
+}  // namespace detail
+
+// Ordering floats by sign and magnitude puts the negative NaNs first. Subtracting their number
+// wraps them round to the end.
+template <typename T>
+PARAC_INLINE Bits<T> sort_key(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return Bits<T>(Bits<T>(value) ^ (std::is_signed_v<T> ? top_bit<T> : 0));
+  } else {
+    const auto bits = reinterpret<Bits<T>>(value);
+    const auto ordered = Bits<T>((bits & top_bit<T>) != 0 ? ~bits : bits | top_bit<T>);
+    return Bits<T>(ordered - detail::negative_nans<T>());
+  }
+}
+
+template <typename T>
+PARAC_INLINE T from_sort_key(Bits<T> key) {
+  if constexpr (std::is_integral_v<T>) {
+    return T(key ^ (std::is_signed_v<T> ? top_bit<T> : 0));
+  } else {
+    const auto ordered = Bits<T>(key + detail::negative_nans<T>());
+    return reinterpret<T>(Bits<T>((ordered & top_bit<T>) != 0 ? ordered ^ top_bit<T> : ~ordered));
+  }
+}
+
+}  // namespace parac
