@@ -7,6 +7,8 @@ option(PARACC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/Targets.cmake)
 
 add_subdirectory(ir)
+add_subdirectory(codegen)
+add_subdirectory(runtime)
 
 if(PARACC_TESTS)
   enable_testing()

@@ -1,0 +1,119 @@
+// Launches, the __global__ functions that they run, and the collectives within those.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "codegen/function_printer.h"
+#include "ir/traverse.h"
+
+namespace paracc::codegen {
+namespace {
+
+using ir::Stmt;
+using ir::Symbol;
+
+std::string team_type(const ir::Team& team) {
+  return fmt::format("parac::{}Team<{}, {}, {}>", team.whole_block ? "Block" : "Warp", team.lanes,
+                     team.stride, team.threads);
+}
+
+std::vector<ir::Team> teams_of(const Stmt& body) {
+  std::vector<ir::Team> teams;
+  ir::walk(body, [&](const Stmt& stmt) {
+    if (const auto* collective = stmt->as<ir::Collective>()) teams.push_back(collective->team);
+  });
+  return teams;
+}
+
+}  // namespace
+
+std::string_view FunctionPrinter::combiner_name(ir::Combiner combiner) {
+  static constexpr std::array<std::string_view, 12> spellings = {
+      "Sum", "Product", "Min", "Max",   "Fmin",     "Fmax",
+      "And", "Or",      "Xor", "Least", "Greatest", "Replace"};
+  return spellings.at(static_cast<size_t>(combiner));
+}
+
+void FunctionPrinter::print(const ir::Launch& launch, ir::SourceRange range) {
+  std::vector<Symbol> parameters;
+  std::vector<Stmt> tables;
+  for (const Symbol& symbol : ir::uses_of(launch.body).free()) {
+    if (tables_.contains(symbol)) {
+      tables.push_back(tables_.at(symbol));
+    } else {
+      parameters.push_back(symbol);
+    }
+  }
+  std::ranges::stable_partition(parameters,
+                                [](const Symbol& symbol) { return symbol->is_matrix(); });
+  const std::string name =
+      names.claim_global(fmt::format("{}_{}", stem_, launch.name.empty() ? "kernel" : launch.name));
+  FunctionPrinter(file_, Side::Device).print_global(launch, name, parameters, tables, range);
+
+  std::vector<std::string> grid = {expr_.converted(launch.blocks), std::to_string(launch.threads)};
+  if (launch.shared_bytes) grid.push_back(expr_.converted(launch.shared_bytes));
+  if (grid.back() == "0") grid.pop_back();
+  std::vector<std::string> arguments = {name, fmt::format("parac::Grid({})", joined(grid)),
+                                        stream_};
+  for (const Symbol& symbol : parameters) arguments.push_back(names.of(symbol));
+  out.line(fmt::format("parac::launch({});", joined(arguments)), range);
+}
+
+void FunctionPrinter::print_global(const ir::Launch& launch, const std::string& name,
+                                   const std::vector<Symbol>& parameters,
+                                   const std::vector<Stmt>& tables, ir::SourceRange range) {
+  const ir::SymbolSet written = ir::uses_of(launch.body).written;
+  const std::vector<ir::Team> teams = teams_of(launch.body);
+  std::vector<std::string> declarations;
+  for (const Symbol& symbol : parameters) {
+    // __restrict__ would let an access move across the barrier that orders it with another
+    // thread's.
+    const bool changes = written.contains(symbol);
+    declarations.push_back(parameter(symbol, changes, !changes || teams.empty()));
+  }
+  for (const std::string& line : launch.mapping) out.comment(line);
+  out.line(fmt::format("__global__ void __launch_bounds__({})", launch.threads));
+  out.open(fmt::format("{}({})", name, joined(declarations)), range);
+  for (const ir::Team& team : teams) {
+    const auto [alias, is_new] = team_aliases_.try_emplace(team_type(team));
+    if (!is_new) continue;
+    alias->second = names.claim(team.whole_block ? "BlockTeam" : "WarpTeam");
+    out.line(fmt::format("using {} = {};", alias->second, alias->first));
+  }
+  for (const Stmt& table : tables) print(table);
+  print(launch.body);
+  out.close();
+  finish();
+}
+
+void FunctionPrinter::print(const ir::Collective& collective, ir::SourceRange range) {
+  using Kind = ir::Collective::Kind;
+  std::vector<std::string> arguments;
+  if (collective.scratch && collective.kind != Kind::Barrier) {
+    arguments.push_back(names.of(collective.scratch));
+  }
+  for (const ir::Reduction& reduction : collective.reductions) {
+    std::vector<std::string> values;
+    values.reserve(reduction.values.size());
+    for (const Symbol& value : reduction.values) values.push_back(names.of(value));
+    arguments.push_back(collective.kind == Kind::Reduce
+                            ? fmt::format("parac::partial<parac::{}>({})",
+                                          combiner_name(reduction.combiner), joined(values))
+                            : joined(values));
+  }
+  std::string operation;
+  switch (collective.kind) {
+    case Kind::Barrier: operation = "barrier"; break;
+    case Kind::Reduce: operation = "reduce"; break;
+    case Kind::Broadcast: operation = "broadcast"; break;
+    case Kind::Scan:
+      operation =
+          fmt::format("scan<parac::{}>", combiner_name(collective.reductions.at(0).combiner));
+  }
+  out.line(fmt::format("{}::{}({});", team_aliases_.at(team_type(collective.team)), operation,
+                       joined(arguments)),
+           range);
+}
+
+}  // namespace paracc::codegen
