@@ -31,3 +31,5 @@ target_include_directories(parac PUBLIC include ${PARAC_STAGED_INCLUDE_DIR}
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(parac PRIVATE paracc_warnings)
 add_dependencies(parac parac_headers)
+
+add_subdirectory(sim)

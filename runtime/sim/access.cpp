@@ -1,0 +1,135 @@
+#include "runtime/sim/access.h"
+
+#include <device_functions.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/sim/device.h"
+#include "runtime/sim/ordering.h"
+
+// The linker defines these if the program has `__shared__` variables.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] std::byte __start_parac_shared[];
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] std::byte __stop_parac_shared[];
+
+namespace parac::sim {
+namespace {
+
+// An access under examination.
+struct Attempt {
+  Thread& thread;
+  const Frame* frame;
+  uintptr_t address;
+  unsigned shift;
+  Use use;
+  const Allocation* allocation = nullptr;  // Null for a `__shared__` variable.
+
+  size_t size() const { return size_t{1} << shift; }
+
+  std::string name() const {
+    const char* verb = use == Use::Atomic ? "atomic" : writes(use) ? "write" : "read";
+    return std::to_string(size()) + "-byte " + verb;
+  }
+
+  std::string where() const {
+    if (allocation != nullptr) return allocation->describe(address);
+    const uintptr_t offset = address - reinterpret_cast<uintptr_t>(__start_parac_shared);
+    return "byte " + std::to_string(offset) + " of static shared memory";
+  }
+
+  [[noreturn, gnu::cold]] void fail(FaultKind kind, const char* remark = "") const {
+    throw Fault{kind, name() + " at " + where() + remark};
+  }
+
+  [[noreturn, gnu::cold]] void fail(Conflict conflict) const {
+    throw Fault{.kind = FaultKind::Race,
+                .text = name() + " at " + where(),
+                .notes = {describe(*thread.launch, conflict)}};
+  }
+};
+
+// The checks that global and shared memory have in common. Returns the access's stamp.
+[[gnu::always_inline]] inline Stamp check_bytes(const Attempt& attempt, const Shadow& shadow,
+                                                size_t offset, Space space) {
+  Thread& thread = attempt.thread;
+  if ((attempt.address & (attempt.size() - 1)) != 0) attempt.fail(FaultKind::Misaligned);
+  trace(thread, attempt.frame, Access(attempt.address, attempt.shift, attempt.use, space));
+
+  ShadowPage::Bits& bits = shadow.bits(offset);
+  const uint16_t mask = Shadow::mask(offset, attempt.size());
+  if ((bits.fenced & mask) != 0) attempt.fail(FaultKind::OutOfBounds, ", between two buffers");
+
+  const unsigned site = thread.launch->device.sites.number(attempt.frame, thread.root);
+  const Stamp stamp = make_stamp(thread, site, attempt.use);
+  const Conflict conflict =
+      record_access(thread, shadow.page(offset), offset, attempt.shift, attempt.use, stamp);
+  if (conflict.stamp != 0) attempt.fail(conflict);
+
+  if (!reads(attempt.use)) {
+    bits.written |= mask;
+  } else if ((bits.written & mask) != mask) {
+    attempt.fail(FaultKind::Uninitialised);
+  }
+  ++thread.accesses;
+  if (is_atomic(attempt.use) && reads(attempt.use)) {
+    thread.used_atomic = true;
+  } else {
+    note_progress(thread);
+  }
+  return stamp;
+}
+
+void check_allocation(const Attempt& attempt, const Allocation& allocation) {
+  if (allocation.freed) attempt.fail(FaultKind::UseAfterFree);
+  Block* owner = allocation.owner;
+  const Block* visitor = attempt.thread.block;
+  const bool remote = owner != nullptr && owner != visitor;
+  if (remote && owner->cluster != visitor->cluster) {
+    attempt.fail(FaultKind::OutOfBounds, ", which belongs to a block outside the cluster");
+  }
+  if (!allocation.holds(attempt.address, attempt.size())) attempt.fail(FaultKind::OutOfBounds);
+
+  const size_t offset = attempt.address - allocation.memory.address();
+  const Stamp stamp = check_bytes(attempt, allocation.shadow, offset, allocation.space);
+  if (!remote) return;
+  owner->visitor = stamp;
+  if (owner->state == State::Exited) check_visitors_have_left(*attempt.thread.launch, *owner);
+}
+
+// All blocks see their `__shared__` variables at one address, so they take turns there.
+void check_static_shared(const Attempt& attempt, size_t offset, size_t bytes) {
+  Launch& launch = *attempt.thread.launch;
+  Block& block = *attempt.thread.block;
+  if (attempt.size() > bytes - offset) attempt.fail(FaultKind::OutOfBounds);
+  if (block.statics == nullptr) block.statics = std::make_unique<StaticShared>(bytes);
+  const bool first_use = !std::exchange(block.uses_statics, true);
+  if (first_use) block.statics->shadow.reset(bytes, launch.device.stamps);
+
+  if (launch.statics_owner != &block) {
+    if (Block* owner = std::exchange(launch.statics_owner, &block)) {
+      std::copy_n(__start_parac_shared, bytes, owner->statics->saved.data());
+    }
+    if (!first_use) std::ranges::copy(block.statics->saved, __start_parac_shared);
+  }
+  check_bytes(attempt, block.statics->shadow, offset, Space::Shared);
+}
+
+}  // namespace
+
+void check_access(Thread& thread, const Frame* frame, uintptr_t address, unsigned shift, Use use) {
+  Launch& launch = *thread.launch;
+  Attempt attempt{thread, frame, address, shift, use};
+
+  const size_t static_bytes = __stop_parac_shared - __start_parac_shared;
+  const size_t static_offset = address - reinterpret_cast<uintptr_t>(__start_parac_shared);
+  if (static_offset < static_bytes)
+    return check_static_shared(attempt, static_offset, static_bytes);
+
+  attempt.allocation = launch.device.memory.find(address);
+  if (attempt.allocation != nullptr) return check_allocation(attempt, *attempt.allocation);
+
+  if (use == Use::Read && launch.read_only.holds(address, attempt.size())) return;
+  throw Fault{FaultKind::HostMemory, attempt.name() + " at address " + hex(address)};
+}
+
+}  // namespace parac::sim

@@ -1,0 +1,94 @@
+// Stand-in for CUDA's main header: with it a .cu file is host C++ that runs on the simulator.
+#pragma once
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cuda_runtime_api.h"
+#include "device_functions.h"
+#include "math_functions.h"
+#include "parac_sim.h"
+
+#define __host__
+#define __device__
+#define __global__
+#define __constant__
+#define __grid_constant__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+// One section holds all static shared variables, so the simulator knows them by address.
+#define __shared__ static __attribute__((section("parac_shared"), aligned(128)))
+
+#ifdef __clang__
+#define PARAC_UNCHECKED __attribute__((no_sanitize("thread", "coverage")))
+#else
+#define PARAC_UNCHECKED
+#endif
+
+namespace parac::sim {
+
+// What hardware.cuh builds on.
+unsigned char* shared_memory();
+unsigned cluster_rank();
+unsigned cluster_size();
+void cluster_sync();
+void* peer_shared(const void* address, unsigned rank);
+void grid_sync();
+void fail_assertion(const char* message);
+void fence_off(void* device_address, size_t bytes);
+void mark_fresh(void* device_address, size_t bytes);
+
+// Runs `call(arguments)` once for each thread of the grid.
+cudaError_t launch(const cudaLaunchConfig_t* config, const void* kernel, void (*call)(void*),
+                   void* arguments);
+
+template <class... Parameters>
+struct Launcher {
+  static cudaError_t run(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                         Parameters... values) {
+    // Unchecked, because each thread copies its arguments out of host memory.
+    auto body = [&]() PARAC_UNCHECKED { kernel(values...); };
+    auto call = [](void* closure) PARAC_UNCHECKED { (*static_cast<decltype(body)*>(closure))(); };
+    return launch(config, reinterpret_cast<const void*>(kernel), call, &body);
+  }
+};
+
+}  // namespace parac::sim
+
+#undef PARAC_UNCHECKED
+
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               Arguments&&... arguments) {
+  return parac::sim::Launcher<Parameters...>::run(config, kernel,
+                                                  static_cast<Arguments&&>(arguments)...);
+}
+
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
+  return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
+}
+
+template <class Kernel>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel kernel, int threads,
+                                                          size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      blocks, reinterpret_cast<const void*>(kernel), threads, shared_bytes);
+}
+
+template <class T>
+cudaError_t cudaMalloc(T** pointer, size_t bytes) {
+  return cudaMalloc((void**)pointer, bytes);
+}
+
+template <class T>
+cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
+  return cudaMallocAsync((void**)pointer, bytes, stream);
+}
+
+template <class T>
+cudaError_t cudaMallocFromPoolAsync(T** pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  return cudaMallocFromPoolAsync((void**)pointer, bytes, pool, stream);
+}

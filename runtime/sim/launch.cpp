@@ -1,0 +1,147 @@
+// Decides whether the modelled device would accept a launch.
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <span>
+
+#include "runtime/sim/device.h"
+#include "runtime/sim/signals.h"
+
+namespace parac::sim {
+namespace {
+
+// Registers are not modelled, so a real device may hold fewer.
+uint64_t blocks_per_sm(uint64_t threads, size_t shared_bytes) {
+  const size_t shared =
+      round_up(shared_bytes, model::shared_allocation_unit) + model::reserved_shared_bytes;
+  return std::min({uint64_t{model::blocks_per_sm},
+                   model::threads_per_sm / round_up(threads, model::warp_size),
+                   model::shared_bytes_per_sm / shared});
+}
+
+bool fits(dim3 shape, dim3 limit) {
+  return shape.x <= limit.x && shape.y <= limit.y && shape.z <= limit.z;
+}
+
+bool is_empty(dim3 shape) { return shape.x == 0 || shape.y == 0 || shape.z == 0; }
+
+[[noreturn]] void refuse(const LaunchPlan& plan, FaultKind kind, const std::string& text) {
+  throw Fault{.kind = kind, .text = text, .kernel = plan.kernel};
+}
+
+void check_shape(const LaunchPlan& plan) {
+  const auto refuse_shape = [&](const std::string& what, dim3 shape, const std::string& why) {
+    refuse(plan, FaultKind::BadLaunch, "a " + what + " of " + shape_text(shape) + " " + why);
+  };
+  if (is_empty(plan.grid)) refuse_shape("grid", plan.grid, "blocks is empty");
+  if (is_empty(plan.block)) refuse_shape("block", plan.block, "threads is empty");
+  const dim3 largest_grid(model::grid_x, model::grid_yz, model::grid_yz);
+  if (!fits(plan.grid, largest_grid)) {
+    refuse_shape("grid", plan.grid, "blocks exceeds " + shape_text(largest_grid));
+  }
+  const dim3 largest_block(model::threads_per_block, model::threads_per_block, model::block_z);
+  if (!fits(plan.block, largest_block) || volume(plan.block) > model::threads_per_block) {
+    refuse_shape("block", plan.block,
+                 "threads exceeds " + std::to_string(model::threads_per_block) + " in all, or " +
+                     std::to_string(model::block_z) + " along z");
+  }
+}
+
+void check_opt_ins(const LaunchPlan& plan, const KernelAttributes& allowed) {
+  if (plan.shared_bytes > allowed.shared_bytes) {
+    refuse(plan, FaultKind::BadSharedSize,
+           std::to_string(plan.shared_bytes) + " bytes of shared memory exceed the " +
+               std::to_string(allowed.shared_bytes) +
+               " that cudaFuncAttributeMaxDynamicSharedMemorySize allows");
+  }
+  const dim3 cluster = plan.cluster;
+  const std::string name = "a cluster of " + shape_text(cluster) + " blocks ";
+  if (is_empty(cluster) || plan.grid.x % cluster.x != 0 || plan.grid.y % cluster.y != 0 ||
+      plan.grid.z % cluster.z != 0) {
+    refuse(plan, FaultKind::BadCluster,
+           name + "does not divide a grid of " + shape_text(plan.grid));
+  }
+  if (volume(cluster) > allowed.cluster_size) {
+    refuse(plan, FaultKind::BadCluster,
+           name + "exceeds the " + std::to_string(allowed.cluster_size) +
+               " that cudaFuncAttributeNonPortableClusterSizeAllowed allows");
+  }
+}
+
+void apply_config(LaunchPlan& plan, const cudaLaunchConfig_t& config) {
+  plan.grid = config.gridDim;
+  plan.block = config.blockDim;
+  plan.shared_bytes = config.dynamicSmemBytes;
+  for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+    const cudaLaunchAttributeValue& value = attribute.val;
+    if (attribute.id == cudaLaunchAttributeCooperative) plan.cooperative = value.cooperative != 0;
+    if (attribute.id == cudaLaunchAttributeClusterDimension) {
+      plan.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+    }
+  }
+}
+
+void plan_residency(LaunchPlan& plan) {
+  const uint64_t cluster = volume(plan.cluster);
+  plan.resident_clusters =
+      blocks_per_sm(volume(plan.block), plan.shared_bytes) * model::sms / cluster;
+  const uint64_t resident = plan.resident_clusters * cluster;
+  if (plan.cooperative && volume(plan.grid) > resident) {
+    refuse(plan, FaultKind::NotCoResident,
+           "a cooperative grid of " + shape_text(plan.grid) +
+               " blocks is not co-resident: " + std::to_string(resident) + " fit");
+  }
+}
+
+void set_attribute(KernelAttributes& kernel, cudaFuncAttribute attribute, int value) {
+  switch (attribute) {
+    case cudaFuncAttributeMaxDynamicSharedMemorySize:
+      if (static_cast<size_t>(value) > model::largest_shared_bytes) {
+        throw Fault{FaultKind::BadArgument, "a block cannot have " + std::to_string(value) +
+                                                " bytes of shared memory: the most is " +
+                                                std::to_string(model::largest_shared_bytes)};
+      }
+      kernel.shared_bytes = value;
+      return;
+    case cudaFuncAttributeNonPortableClusterSizeAllowed:
+      kernel.cluster_size = value != 0 ? model::largest_cluster : model::portable_cluster;
+      return;
+    case cudaFuncAttributePreferredSharedMemoryCarveout: return;
+  }
+  throw Fault{FaultKind::BadArgument, "unknown kernel attribute " + std::to_string(attribute)};
+}
+
+}  // namespace
+
+cudaError_t launch(const cudaLaunchConfig_t* config, const void* kernel, void (*call)(void*),
+                   void* arguments) {
+  return enqueue(config->stream, [&](Device& device) {
+    LaunchPlan plan{kernel, call, arguments};
+    apply_config(plan, *config);
+    check_shape(plan);
+    check_opt_ins(plan, device.kernels[kernel]);
+    plan_residency(plan);
+    ++device.counts.launches;
+    const SignalStack signal_stack;
+    run_grid(device, plan);
+  });
+}
+
+}  // namespace parac::sim
+
+using namespace parac::sim;
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  return call_device(
+      [&](Device& device) { set_attribute(device.kernels[kernel], attribute, value); });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                          int threads, size_t shared_bytes) {
+  return call_device([&](Device& device) {
+    if (threads <= 0) throw Fault{FaultKind::BadArgument, "a block needs at least one thread"};
+    const bool launchable = static_cast<unsigned>(threads) <= model::threads_per_block &&
+                            shared_bytes <= device.kernels[kernel].shared_bytes;
+    give(blocks, launchable ? static_cast<int>(blocks_per_sm(threads, shared_bytes)) : 0);
+  });
+}

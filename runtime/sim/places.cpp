@@ -1,0 +1,152 @@
+#include "runtime/sim/places.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <link.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+#include <string_view>
+
+namespace parac::sim {
+namespace {
+
+std::string output_of(std::vector<std::string> command) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+
+  std::string output;
+  std::array<char, 1024> buffer{};
+  while (true) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(ends[0], buffer.data(), buffer.size()));
+    if (count <= 0) break;
+    output.append(buffer.data(), count);
+  }
+  close(ends[0]);
+  if (error == 0) waitpid(child, nullptr, 0);
+  return output;
+}
+
+// The first line that addr2line prints for this address of code.
+std::string addr2line(const void* code, const char* options) {
+  Dl_info info;
+  link_map* module = nullptr;
+  if (dladdr1(code, &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return {};
+  const bool is_program = module->l_name[0] == '\0';
+  const std::string path =
+      is_program ? "/proc/" + std::to_string(getpid()) + "/exe" : module->l_name;
+  std::array<char, 24> offset{};
+  snprintf(offset.data(), offset.size(), "%lx", reinterpret_cast<uintptr_t>(code) - module->l_addr);
+  const std::string output = output_of({"addr2line", options, path, offset.data()});
+  return output.substr(0, output.find('\n'));
+}
+
+struct Line {
+  std::string file;
+  int number;
+
+  std::string text() const { return file + ":" + std::to_string(number); }
+};
+
+std::optional<Line> parse_line(const std::string& text) {
+  const size_t colon = text.rfind(':');
+  if (colon == std::string::npos) return std::nullopt;
+  const int number = static_cast<int>(strtol(text.c_str() + colon + 1, nullptr, 10));
+  if (number <= 0) return std::nullopt;
+  return Line{text.substr(0, colon), number};
+}
+
+bool is_library_header(const std::string& file) {
+  const auto in = [&](const char* folder) { return file.find(folder) != std::string::npos; };
+  return in("/include/parac/") || in("/sim/include/") || in("/include/c++/");
+}
+
+// Generated code ends a line with `// name.parac:12` wherever the source line changes.
+std::optional<Line> source_line_of(const Line& generated) {
+  std::ifstream file(generated.file);
+  std::optional<Line> nearest;
+  std::string text;
+  for (int number = 1; number <= generated.number && std::getline(file, text); ++number) {
+    const size_t comment = text.rfind("// ");
+    const size_t last = text.find_last_not_of("0123456789\r");
+    if (comment == std::string::npos || last == std::string::npos) continue;
+    if (!std::string_view(text).substr(0, last + 1).ends_with(".parac:")) continue;
+    nearest = parse_line(text.substr(comment + 3));
+  }
+  return nearest;
+}
+
+}  // namespace
+
+Calls host_calls() {
+  Calls calls(16);
+  calls.resize(backtrace(calls.data(), static_cast<int>(calls.size())));
+  return calls;
+}
+
+Calls calls_between(const Frame* innermost, const Frame* root) {
+  Calls calls;
+  for (; innermost < root; innermost = innermost->caller) {
+    calls.push_back(innermost->return_address);
+  }
+  return calls;
+}
+
+std::string place_of(const Calls& calls) {
+  std::optional<Line> unmarked;
+  for (void* return_address : calls) {
+    const auto line = parse_line(addr2line(static_cast<char*>(return_address) - 1, "-e"));
+    if (!line || is_library_header(line->file)) continue;
+    if (const auto source = source_line_of(*line)) return source->text();
+    if (!unmarked) unmarked = line;
+  }
+  return unmarked ? unmarked->text() : "<unknown place>";
+}
+
+std::string function_name(const void* function) {
+  std::string name = addr2line(function, "-fCe");
+  // Leave out what stands before the name, and the parameters.
+  for (const std::string_view prefix : {"void ", "(anonymous namespace)::"}) {
+    if (name.starts_with(prefix)) name.erase(0, prefix.size());
+  }
+  return name.substr(0, name.find('('));
+}
+
+unsigned Sites::find_or_add(uint64_t hash, const Frame* innermost, const Frame* root) {
+  const size_t size = hashes_.size();
+  for (unsigned slot = hash >> (64 - bits);; slot = (slot + 1) % size) {
+    if (hashes_[slot] == hash) return slot;
+    if (slot == 0 || hashes_[slot] != 0) continue;
+    if (used_.size() > size * 7 / 8) return 0;
+    hashes_[slot] = hash;
+    calls_[slot] = calls_between(innermost, root);
+    used_.push_back(slot);
+    return slot;
+  }
+}
+
+void Sites::clear() {
+  for (const unsigned slot : used_) hashes_[slot] = 0;
+  used_.clear();
+}
+
+}  // namespace parac::sim

@@ -1,0 +1,178 @@
+// The host's calls that allocate, copy and mark global memory.
+#include <cuda_runtime.h>
+
+#include <cstring>
+
+#include "runtime/sim/device.h"
+
+namespace parac::sim {
+namespace {
+
+// What the host gets for a byte that was never written: NaN in each float type, -1 in the others.
+constexpr int poison = 0xff;
+
+// Bytes that the host names in a call.
+struct Range {
+  Allocation* allocation = nullptr;  // Null for host memory.
+  size_t offset = 0;
+  size_t bytes = 0;
+
+  template <class Visit>
+  void for_pieces(Visit visit) const {
+    allocation->shadow.for_pieces(offset, bytes, visit);
+  }
+};
+
+Range range_at(Device& device, const void* pointer, size_t bytes, const std::string& role) {
+  if (pointer == nullptr) throw Fault{FaultKind::BadArgument, "the " + role + " is null"};
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  Allocation* allocation = device.memory.find(address);
+  if (allocation == nullptr) return {};
+  allocation->check_range(address, bytes, std::to_string(bytes) + "-byte " + role);
+  return {allocation, address - allocation->memory.address(), bytes};
+}
+
+void check_side(const Range& range, bool on_device, const std::string& role) {
+  if ((range.allocation != nullptr) == on_device) return;
+  throw Fault{FaultKind::BadArgument,
+              "the " + role + " is not in " + (on_device ? "device" : "host") + " memory"};
+}
+
+Range device_range(Device& device, const void* pointer, size_t bytes, const std::string& role) {
+  const Range range = range_at(device, pointer, bytes, role);
+  check_side(range, true, role);
+  return range;
+}
+
+void check_unfenced(const Range& range, const std::string& role) {
+  if (range.allocation == nullptr) return;
+  range.for_pieces([&](ShadowPage::Bits bits, uint16_t mask, size_t offset, size_t) {
+    if ((bits.fenced & mask) == 0) return;
+    const size_t first = offset - offset % model::widest_access + __builtin_ctz(bits.fenced & mask);
+    throw Fault{FaultKind::OutOfBounds,
+                "the " + role + " includes " +
+                    range.allocation->describe(range.allocation->memory.address() + first) +
+                    ", between two buffers"};
+  });
+}
+
+void mark_written(const Range& range) {
+  range.for_pieces(
+      [](ShadowPage::Bits& bits, uint16_t mask, size_t, size_t) { bits.written |= mask; });
+}
+
+// Calls `visit(i)` for the ith byte of the range, if it was never written.
+template <class Visit>
+void for_unwritten(const Range& range, Visit visit) {
+  range.for_pieces([&](ShadowPage::Bits bits, uint16_t mask, size_t offset, size_t size) {
+    if ((bits.written & mask) == mask) return;
+    for (size_t byte = offset; byte < offset + size; ++byte) {
+      if ((bits.written & Shadow::mask(byte, 1)) == 0) visit(byte - range.offset);
+    }
+  });
+}
+
+void copy(Device& device, void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  const Range target = range_at(device, to, bytes, "destination of the copy");
+  const Range source = range_at(device, from, bytes, "source of the copy");
+  if (kind != cudaMemcpyDefault) {
+    const bool within = kind == cudaMemcpyDeviceToDevice;
+    check_side(target, within || kind == cudaMemcpyHostToDevice, "destination of the copy");
+    check_side(source, within || kind == cudaMemcpyDeviceToHost, "source of the copy");
+  }
+  check_unfenced(target, "destination of the copy");
+  check_unfenced(source, "source of the copy");
+
+  memmove(to, from, bytes);
+  if (target.allocation != nullptr) mark_written(target);
+  if (source.allocation == nullptr) {
+    if (target.allocation != nullptr) device.counts.bytes_to_device += bytes;
+  } else if (target.allocation == nullptr) {
+    for_unwritten(source, [&](size_t i) { static_cast<unsigned char*>(to)[i] = poison; });
+    device.counts.bytes_to_host += bytes;
+  } else {
+    for_unwritten(source, [&](size_t i) {
+      const size_t byte = target.offset + i;
+      target.allocation->shadow.bits(byte).written &= ~Shadow::mask(byte, 1);
+    });
+  }
+}
+
+void mark_unwritten(void* address, size_t bytes, bool fenced) {
+  if (bytes == 0) return;
+  call_device([&](Device& device) {
+    device_range(device, address, bytes, "range to mark")
+        .for_pieces([&](ShadowPage::Bits& bits, uint16_t mask, size_t, size_t) {
+          bits.written &= ~mask;
+          bits.fenced = fenced ? bits.fenced | mask : bits.fenced & ~mask;
+        });
+  });
+}
+
+}  // namespace
+
+void fence_off(void* device_address, size_t bytes) { mark_unwritten(device_address, bytes, true); }
+void mark_fresh(void* device_address, size_t bytes) {
+  mark_unwritten(device_address, bytes, false);
+}
+
+}  // namespace parac::sim
+
+using namespace parac::sim;
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+  return enqueue(stream, [&](Device& device) {
+    give(pointer, nullptr);
+    if (bytes > 0) *pointer = device.memory.allocate_global(bytes).memory.data();
+  });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  const cudaError_t error =
+      call_device([&](Device& device) { device.check_handle(pool, HandleKind::Pool); });
+  return error != cudaSuccess ? error : cudaMallocAsync(pointer, bytes, stream);
+}
+
+// Frees even after a fault, so that cleaning up leaks nothing.
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return call_device([&](Device& device) {
+    device.check_stream(stream);
+    if (pointer == nullptr) return;
+    Allocation* allocation = device.memory.find(reinterpret_cast<uintptr_t>(pointer));
+    if (allocation == nullptr || allocation->space != Space::Global || allocation->freed ||
+        allocation->memory.data() != pointer) {
+      throw Fault{FaultKind::BadArgument, "the pointer to free is not that of a live allocation"};
+    }
+    device.memory.free(*allocation);
+  });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return enqueue(stream, [&](Device& device) {
+    if (bytes > 0) copy(device, to, from, bytes, kind);
+  });
+}
+
+cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
+  return enqueue(stream, [&](Device& device) {
+    if (bytes == 0) return;
+    const Range range = device_range(device, to, bytes, "memset");
+    check_unfenced(range, "memset");
+    memset(to, value, bytes);
+    mark_written(range);
+    ++device.counts.launches;
+  });
+}
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return cudaMallocAsync(pointer, bytes, nullptr);
+}
+cudaError_t cudaFree(void* pointer) { return cudaFreeAsync(pointer, nullptr); }
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return cudaMemcpyAsync(to, from, bytes, kind);
+}
+cudaError_t cudaMemset(void* to, int value, size_t bytes) {
+  return cudaMemsetAsync(to, value, bytes);
+}
