@@ -7,6 +7,9 @@ option(PARACC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/Targets.cmake)
 
 add_subdirectory(ir)
+add_subdirectory(grammar)
+add_subdirectory(opi)
+add_subdirectory(frontend)
 add_subdirectory(codegen)
 add_subdirectory(runtime)
 

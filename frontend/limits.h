@@ -1,0 +1,16 @@
+// The limits of the language and of its front end.
+#pragma once
+
+#include <cstddef>
+
+namespace paracc::frontend {
+
+constexpr size_t largest_file = size_t{16} << 20;
+// Of expressions, of statements, of includes and of calls.
+constexpr int deepest_nesting = 256;
+constexpr size_t highest_rank = 8;
+constexpr size_t largest_table = size_t{1} << 22;
+constexpr size_t most_instances = 4096;
+constexpr size_t most_errors = 100;
+
+}  // namespace paracc::frontend

@@ -1,0 +1,129 @@
+#include "frontend/parac.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "frontend/context.h"
+#include "frontend/limits.h"
+#include "frontend/parse.h"
+#include "frontend/program.h"
+
+namespace paracc::frontend {
+namespace {
+
+namespace fs = std::filesystem;
+
+// `at` is the #include that asks for the file, if one does.
+const ir::SourceFile& load(const fs::path& path, ir::SourceRange at, ir::Sources& sources) {
+  std::ifstream stream(path, std::ios::binary);
+  std::string text;
+  std::array<char, 65536> buffer{};
+  while (stream && text.size() <= largest_file) {
+    stream.read(buffer.data(), buffer.size());
+    text.append(buffer.data(), stream.gcount());
+  }
+  if (text.size() > largest_file) {
+    refuse(Id::Limit, at,
+           fmt::format("'{}' passes the limit of {} MiB for a source file", path.string(),
+                       largest_file >> 20));
+  }
+  if (!stream.eof()) {
+    refuse(Id::UnreadableFile, at,
+           fmt::format("cannot read '{}': {}", path.string(), std::strerror(errno)));
+  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    refuse(Id::UnreadableFile, at, fmt::format("'{}' is UTF-16; save it as UTF-8", path.string()));
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  return sources.emplace_back(path.string(), std::move(text));
+}
+
+// Gathers the items of a file, with those of each included file in place of its #include.
+class Includer {
+ public:
+  Includer(const Options& options, ir::Sources& sources, ir::Diagnostics& diagnostics)
+      : options_(options), sources_(sources), diagnostics_(diagnostics) {}
+
+  // Nothing if some part is missing, as its names would then be reported as unknown.
+  std::optional<std::vector<syntax::Item>> gather(const ir::SourceFile& file) {
+    is_first_visit(file.path());
+    add_file(file, 0);
+    if (diagnostics_.has_errors()) return std::nullopt;
+    return std::move(items_);
+  }
+
+ private:
+  bool is_first_visit(const fs::path& path) {
+    std::error_code ignored;
+    return visited_.insert(fs::weakly_canonical(path, ignored)).second;
+  }
+
+  void add_file(const ir::SourceFile& file, int depth) {
+    auto items = parse_file(file, diagnostics_);
+    if (!items) return;
+    for (syntax::Item& item : *items) {
+      if (const auto* include = std::get_if<syntax::Include>(&item)) {
+        add_include(include->path, depth + 1);
+      } else {
+        items_.push_back(std::move(item));
+      }
+    }
+  }
+
+  void add_include(ir::SourceRange name, int depth) {
+    try {
+      const fs::path path = find(name);
+      if (!is_first_visit(path)) return;
+      if (depth > deepest_nesting) {
+        refuse(Id::Limit, name,
+               fmt::format("includes pass the nesting limit of {} here", deepest_nesting));
+      }
+      add_file(load(path, name, sources_), depth);
+    } catch (const ir::Refusal& refusal) {
+      if (refusal.diagnostic) diagnostics_.report(*refusal.diagnostic);
+    }
+  }
+
+  fs::path find(ir::SourceRange name) const {
+    std::vector<fs::path> folders = {fs::path(name.file->path()).parent_path()};
+    folders.insert(folders.end(), options_.include_paths.begin(), options_.include_paths.end());
+    for (const fs::path& folder : folders) {
+      std::error_code ignored;
+      if (fs::is_regular_file(folder / name.text(), ignored)) return folder / name.text();
+    }
+    refuse(Id::UnreadableFile, name, fmt::format("cannot find '{}'", name.text()),
+           {{.text = "it is looked for beside the file that includes it, then in each -I folder"}});
+  }
+
+  const Options& options_;
+  ir::Sources& sources_;
+  ir::Diagnostics& diagnostics_;
+  std::set<fs::path> visited_;
+  std::vector<syntax::Item> items_;
+};
+
+}  // namespace
+
+ir::Module read_parac(const fs::path& path, const Options& options, ir::Sources& sources,
+                      ir::Diagnostics& diagnostics) {
+  try {
+    return read_parac(load(path, {}, sources), options, sources, diagnostics);
+  } catch (const ir::Refusal& refusal) {
+    if (refusal.diagnostic) diagnostics.report(*refusal.diagnostic);
+    return {};
+  }
+}
+
+ir::Module read_parac(const ir::SourceFile& file, const Options& options, ir::Sources& sources,
+                      ir::Diagnostics& diagnostics) {
+  const auto items = Includer(options, sources, diagnostics).gather(file);
+  if (!items) return {&file};
+  return {&file, check_program(*items, options.definitions, diagnostics)};
+}
+
+}  // namespace paracc::frontend

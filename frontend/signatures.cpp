@@ -1,0 +1,137 @@
+#include "frontend/signatures.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/declarations.h"
+#include "frontend/types.h"
+
+namespace paracc::frontend {
+namespace {
+
+using ir::Role;
+using syntax::Parameter;
+
+bool is_bare_name(const syntax::Expr& expr) {
+  return expr.kind == syntax::Expr::Kind::Name && expr.operands.empty();
+}
+
+Role role_of(const Context& context, const Parameter& parameter) {
+  const std::string_view name = parameter.declarator.name.text();
+  for (const ir::SourceRange& word : parameter.words) {
+    if (word.text() != "optional" && word.text() != "strided") continue;
+    refuse(Id::NotSupported, word, fmt::format("{} matrices are not supported yet", word.text()));
+  }
+  if (parameter.declarator.extents.empty()) {
+    if (parameter.words.empty()) return Role::Argument;
+    refuse(Id::NotSupported, parameter.range, "a matrix of rank 0 is not supported yet",
+           {{.text = fmt::format("write {0}[1] for one element, or leave out `{1}` for a scalar "
+                                 "that is passed by value",
+                                 name, parameter.words[0].text())}});
+  }
+  if (parameter.words.size() != 1) {
+    refuse(Id::BadDeclaration, parameter.range,
+           fmt::format("the matrix '{}' needs one of in, out and inout before its type", name));
+  }
+  const std::string_view word = parameter.words[0].text();
+  if (word == "in") return Role::In;
+  if (!context.function->is_kernel) {
+    refuse(
+        Id::BadDeclaration, parameter.range,
+        fmt::format("a function takes only `in` matrices; a static kernel can write '{}'", name));
+  }
+  if (parameter.type.is_const) {
+    refuse(Id::BadDeclaration, parameter.range,
+           fmt::format("'{}' cannot be both {} and const", name, word));
+  }
+  return word == "out" ? Role::Out : Role::InOut;
+}
+
+ir::Symbol declare_parameter(Context& context, const Parameter& parameter) {
+  return bind(context,
+              {std::string(parameter.declarator.name.text()),
+               resolve_type(parameter.type, context.type_arguments), role_of(context, parameter),
+               check_extents(context, parameter.declarator)},
+              parameter.type.is_const);
+}
+
+void add_names(const syntax::Expr& expr, std::vector<ir::SourceRange>& names) {
+  if (is_bare_name(expr)) names.push_back(expr.tokens[0]);
+  for (const syntax::Expr& operand : expr.operands) add_names(operand, names);
+}
+
+void check_not_a_matrix(Context& context, const syntax::Routine& routine, ir::SourceRange extent) {
+  for (const Parameter& parameter : routine.parameters) {
+    const syntax::Declarator& other = parameter.declarator;
+    if (other.extents.empty() || other.name.text() != extent.text()) continue;
+    report(context, {Id::BadExtent,
+                     extent,
+                     fmt::format("'{}' is a matrix, so no extent can depend on it", extent.text()),
+                     {{other.name, "it is declared here"}}});
+  }
+}
+
+void declare_sizes(Context& context, const syntax::Routine& routine) {
+  std::vector<ir::SourceRange> mentioned;
+  std::set<std::string_view> alone;
+  for (const Parameter& parameter : routine.parameters) {
+    for (const syntax::Expr& extent : parameter.declarator.extents) {
+      add_names(extent, mentioned);
+      if (is_bare_name(extent)) alone.insert(extent.word());
+    }
+  }
+  for (const ir::SourceRange& name : mentioned) {
+    check_not_a_matrix(context, routine, name);
+    const Global* global = find_global(context, name.text());
+    if (find_local(context, name.text()) != nullptr || (global != nullptr && !global->is_routine)) {
+      continue;
+    }
+    introduce(context, name);
+    if (alone.contains(name.text())) {
+      context.function->sizes.push_back(
+          bind(context, {std::string(name.text()), ir::Type::Long, Role::Size}));
+    } else {
+      report(context, {Id::UnknownName,
+                       name,
+                       fmt::format("unknown name '{}'{}", name.text(),
+                                   ir::suggestion(name.text(), {alone.begin(), alone.end()})),
+                       {{.text = "a size must stand alone as some extent; otherwise pass it as an "
+                                 "integer parameter"}}});
+    }
+  }
+}
+
+void introduce_parameter(Context& context, const Parameter& parameter) {
+  if (parameter.declarator.name.text().empty()) {
+    refuse(Id::BadDeclaration, parameter.range, "this parameter needs a name");
+  }
+  introduce(context, parameter.declarator.name);
+}
+
+}  // namespace
+
+// An extent may name a scalar or a size that comes later, so the matrices are declared last.
+void check_signature(Context& context, const syntax::Routine& routine) {
+  const std::vector<Parameter>& parameters = routine.parameters;
+  std::vector<ir::Symbol>& symbols = context.function->parameters;
+  symbols.resize(parameters.size());
+  std::vector<size_t> matrices;
+  for (size_t position = 0; position < parameters.size(); ++position) {
+    attempt(context, [&] {
+      introduce_parameter(context, parameters[position]);
+      if (parameters[position].declarator.extents.empty()) {
+        symbols[position] = declare_parameter(context, parameters[position]);
+      } else {
+        matrices.push_back(position);
+      }
+    });
+  }
+  declare_sizes(context, routine);
+  for (const size_t position : matrices) {
+    context.needs_invoke = true;
+    attempt(context, [&] { symbols[position] = declare_parameter(context, parameters[position]); });
+  }
+}
+
+}  // namespace paracc::frontend
