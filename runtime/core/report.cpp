@@ -16,22 +16,32 @@ namespace {
 struct Report {
   std::array<std::atomic<size_t>, 3> totals{};
 
-  ~Report() {
-    const char* path = std::getenv("PARAC_REPORT");
-    if (path == nullptr || *path == '\0') return;
+  bool write(const char* path) const {
     std::ofstream file(path);
     file << R"({"launches": )" << totals[0] << R"(, "bytes_to_device": )" << totals[1]
          << R"(, "bytes_to_host": )" << totals[2] << "}\n";
     file.close();
-    if (!file) std::fprintf(stderr, "parac: cannot write %s: %s\n", path, std::strerror(errno));
+    return !file.fail();
+  }
+
+  ~Report() {
+    const char* path = std::getenv("PARAC_REPORT");
+    if (path == nullptr || *path == '\0' || write(path)) return;
+    std::fprintf(stderr, "parac: cannot write %s: %s\n", path, std::strerror(errno));
   }
 };
+
+Report& report() {
+  static Report only;
+  return only;
+}
 
 }  // namespace
 
 void count(Counter counter, size_t amount) {
-  static Report report;
-  report.totals[static_cast<size_t>(counter)].fetch_add(amount, std::memory_order_relaxed);
+  report().totals[static_cast<size_t>(counter)].fetch_add(amount, std::memory_order_relaxed);
 }
 
 }  // namespace parac
+
+int parac_device_write_report(const char* path) { return parac::report().write(path) ? 0 : -1; }

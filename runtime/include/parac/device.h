@@ -45,3 +45,6 @@ enum class Counter : uint8_t { Launches, BytesToDevice, BytesToHost };
 void count(Counter counter, size_t amount);
 
 }  // namespace parac
+
+// For `paracc run --report`: writes those counts now. Returns 0, or -1 with errno set.
+extern "C" int parac_device_write_report(const char* path);

@@ -1,0 +1,20 @@
+find_package(CLI11 REQUIRED)
+find_path(PARACC_XXHASH_INCLUDE xxhash.h REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+configure_file(build_settings.h.in ${generated}/driver/build_settings.h @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+paracc_library(driver SOURCES ${sources}
+  USES paracc_frontend paracc_passes paracc_codegen parac ${CMAKE_DL_LIBS})
+target_include_directories(paracc_driver PUBLIC ${generated})
+target_include_directories(paracc_driver SYSTEM PRIVATE ${PARACC_XXHASH_INCLUDE})
+
+add_executable(paracc main.cpp)
+target_link_libraries(paracc PRIVATE paracc_driver paracc_warnings CLI11::CLI11)
+set_target_properties(paracc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# CLI11 is slow to optimise, and runs once.
+target_compile_options(paracc PRIVATE -O0)
+# `paracc run` builds kernels against the simulator.
+add_dependencies(paracc parac_sim)

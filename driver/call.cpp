@@ -1,0 +1,200 @@
+#include "driver/call.h"
+
+#include <algorithm>
+#include <map>
+
+#include "driver/failure.h"
+#include "driver/npy.h"
+#include "driver/scalar.h"
+
+namespace paracc::driver {
+namespace {
+
+using Assignments = std::map<std::string, std::string>;
+// The instances of one kernel that the arguments still allow.
+using Candidates = std::vector<const ir::Function*>;
+
+Assignments split(const std::vector<std::string>& words) {
+  Assignments assignments;
+  for (const std::string& word : words) {
+    const size_t equals = word.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      refuse_usage("expected NAME=FILE.npy or NAME=VALUE, not '{}'", word);
+    }
+    const std::string name = word.substr(0, equals);
+    if (!assignments.emplace(name, word.substr(equals + 1)).second) {
+      refuse_usage("{} is given twice", name);
+    }
+  }
+  return assignments;
+}
+
+Candidates instances_of(const Program& program, std::string_view name) {
+  const std::string file = program.path().string();
+  if (program.kernels().empty()) refuse("{} has no kernel to run", file);
+  std::vector<std::string> names;
+  Candidates instances;
+  for (const ir::Function& kernel : program.kernels()) {
+    names.push_back(kernel.name);
+    if (kernel.name == (name.empty() ? names[0] : name)) instances.push_back(&kernel);
+  }
+  if (instances.empty()) refuse("{} has no kernel {}; it has {}", file, name, listed(names, "and"));
+  if (name.empty() && instances.size() < names.size()) {
+    refuse("{} has several kernels; choose {} with --kernel", file, listed(names, "or"));
+  }
+  return instances;
+}
+
+void check_names(const ir::Function& kernel, const Assignments& assignments) {
+  std::vector<std::string> names;
+  for (const ir::Symbol& parameter : kernel.parameters) {
+    if (parameter->role != ir::Role::Out) {
+      names.push_back(parameter->name);
+    } else if (assignments.contains(parameter->name)) {
+      refuse("{} is an out matrix, so it takes no file: it starts as zeros and goes to --out-dir",
+             parameter->name);
+    }
+  }
+  for (const ir::Symbol& size : kernel.sizes) names.push_back(size->name);
+  for (const ir::TypeArgument& type : kernel.type_arguments) names.push_back(type.name);
+  for (const auto& [name, value] : assignments) {
+    if (std::ranges::find(names, name) != names.end()) continue;
+    refuse("{} has no parameter {}; it takes {}", kernel.name, name,
+           names.empty() ? "no arguments" : listed(names, "and"));
+  }
+}
+
+std::vector<std::string> choices(const Candidates& candidates, size_t type_position) {
+  std::vector<std::string> names;
+  for (const ir::Function* kernel : candidates) {
+    names.emplace_back(ir::name_of(kernel->type_arguments[type_position].type));
+  }
+  return names;
+}
+
+void keep_named_types(Candidates& candidates, const Assignments& assignments) {
+  const ir::Function& kernel = *candidates[0];
+  for (size_t position = 0; position < kernel.type_arguments.size(); ++position) {
+    const auto given = assignments.find(kernel.type_arguments[position].name);
+    if (given == assignments.end()) continue;
+    const std::string offered = listed(choices(candidates, position), "or");
+    std::erase_if(candidates, [&](const ir::Function* candidate) {
+      return ir::name_of(candidate->type_arguments[position].type) != given->second;
+    });
+    if (candidates.empty()) {
+      refuse("{} of {} is {}, not {}", given->first, kernel.name, offered, given->second);
+    }
+  }
+}
+
+std::string with_numpy_name(ir::Type type) {
+  if (type == ir::Type::Bool) return "bool";
+  return fmt::format("{} ({}{})", ir::name_of(type), npy_type(type) == type ? "" : "as ",
+                     numpy_name(type));
+}
+
+// Reads the file of a matrix, and keeps the candidates that take its type.
+Matrix read_matrix(const fs::path& path, size_t position, Candidates& candidates) {
+  const ir::Function& kernel = *candidates[0];
+  const std::string& name = kernel.parameters[position]->name;
+  std::vector<std::string> types;
+  for (const ir::Function* candidate : candidates) {
+    types.push_back(with_numpy_name(candidate->parameters[position]->type));
+  }
+  const std::string wanted =
+      fmt::format("{} of {} must hold {}", name, kernel.name, listed(types, "or"));
+  if (path.empty()) refuse("{}= names no file; {}", name, wanted);
+  try {
+    Matrix matrix = parse_npy(read_file(path));
+    std::erase_if(candidates, [&](const ir::Function* candidate) {
+      return npy_type(candidate->parameters[position]->type) != matrix.type;
+    });
+    if (candidates.empty()) {
+      refuse("{} holds {}, but {}", path.string(), with_numpy_name(matrix.type), wanted);
+    }
+    return matrix;
+  } catch (const NpyError& error) {
+    refuse("{} {}; {}", path.string(), error.what(), wanted);
+  }
+}
+
+// Rounding float32 files to bfloat16 loses digits, so it is never a guess.
+void drop_unnamed_bfloat16(Candidates& candidates, const Candidates& named) {
+  const ir::Function& kernel = *candidates[0];
+  for (size_t position = 0; position < kernel.type_arguments.size(); ++position) {
+    const auto is_bfloat16 = [&](const ir::Function* candidate) {
+      return candidate->type_arguments[position].type == ir::Type::BFloat16;
+    };
+    if (std::ranges::all_of(named, is_bfloat16)) continue;
+    if (std::ranges::all_of(candidates, is_bfloat16)) {
+      refuse("{0} of {1} is {2}, but its files hold float32; add {0}=bfloat16 to round them",
+             kernel.type_arguments[position].name, kernel.name,
+             listed(choices(named, position), "or"));
+    }
+    const bool float_fits = std::ranges::any_of(candidates, [&](const ir::Function* candidate) {
+      return candidate->type_arguments[position].type == ir::Type::Float;
+    });
+    if (float_fits) std::erase_if(candidates, is_bfloat16);
+  }
+}
+
+const ir::Function& only_one(const Candidates& candidates) {
+  const ir::Function& kernel = *candidates[0];
+  for (size_t position = 0; position < kernel.type_arguments.size(); ++position) {
+    std::vector<std::string> offered = choices(candidates, position);
+    if (std::ranges::count(offered, offered[0]) == std::ssize(offered)) continue;
+    const std::string& name = kernel.type_arguments[position].name;
+    for (std::string& choice : offered) choice.insert(0, name + "=");
+    refuse("no file says which type {} of {} is; add {}", name, kernel.name, listed(offered, "or"));
+  }
+  return kernel;
+}
+
+void check_given(const ir::Function& kernel, const Assignments& assignments) {
+  std::vector<std::string> missing;
+  for (const ir::Symbol& parameter : kernel.parameters) {
+    if (parameter->role == ir::Role::Out || assignments.contains(parameter->name)) continue;
+    missing.push_back(parameter->name + (parameter->is_matrix() ? "=FILE.npy" : "=VALUE"));
+  }
+  if (missing.empty()) return;
+  refuse("{} is missing an argument: it needs {}", kernel.name, listed(missing, "and"));
+}
+
+}  // namespace
+
+Call parse_call(const Program& program, std::string_view kernel_name,
+                const std::vector<std::string>& words) {
+  const Assignments assignments = split(words);
+  Candidates candidates = instances_of(program, kernel_name);
+  const ir::Function& any = *candidates[0];
+  check_names(any, assignments);
+  check_given(any, assignments);
+  keep_named_types(candidates, assignments);
+  const Candidates named = candidates;
+
+  std::vector<Argument> arguments(any.parameters.size() + any.sizes.size());
+  for (size_t position = 0; position < any.parameters.size(); ++position) {
+    const auto given = assignments.find(any.parameters[position]->name);
+    if (given == assignments.end() || !any.parameters[position]->is_matrix()) continue;
+    arguments[position].file = given->second;
+    arguments[position].matrix = read_matrix(given->second, position, candidates);
+  }
+  drop_unnamed_bfloat16(candidates, named);
+
+  const ir::Function& kernel = only_one(candidates);
+  auto argument = arguments.begin();
+  for (const auto* symbols : {&kernel.parameters, &kernel.sizes}) {
+    for (const ir::Symbol& symbol : *symbols) {
+      argument->symbol = symbol;
+      if (argument->matrix) {
+        argument->matrix = converted(std::move(*argument->matrix), symbol->type);
+      } else if (assignments.contains(symbol->name)) {
+        argument->value = parse_scalar(symbol, assignments.at(symbol->name));
+      }
+      ++argument;
+    }
+  }
+  return {&kernel, std::move(arguments)};
+}
+
+}  // namespace paracc::driver

@@ -1,0 +1,26 @@
+// One call of a kernel, as NAME=VALUE arguments describe it.
+#pragma once
+
+#include "driver/matrix.h"
+#include "driver/program.h"
+
+namespace paracc::driver {
+
+struct Argument {
+  ir::Symbol symbol;
+  std::optional<ir::Value> value;  // a scalar or a size
+  std::optional<Matrix> matrix;
+  fs::path file;  // that the matrix came from
+};
+
+struct Call {
+  const ir::Function* kernel = nullptr;
+  std::vector<Argument> arguments;  // one for each parameter, then one for each size
+};
+
+// Picks the kernel and its types, and reads what is given. `kernel_name` may be empty if the
+// program has only one. `out` matrices, and sizes that are not given, are left without a value.
+Call parse_call(const Program& program, std::string_view kernel_name,
+                const std::vector<std::string>& words);
+
+}  // namespace paracc::driver

@@ -1,0 +1,48 @@
+// The subcommands, one file each. main.cpp fills in their options from the command line.
+#pragma once
+
+#include "driver/device.h"
+
+namespace paracc::driver {
+
+struct DependencyOptions {
+  bool wanted = false;               // -MD
+  fs::path path;                     // -MF
+  std::vector<std::string> targets;  // -MT
+  bool phony = false;                // -MP
+};
+
+struct CompileOptions {
+  SourceOptions source;
+  fs::path output;
+  int architecture = passes::Options{}.architecture;
+  std::string prefix;
+  std::vector<std::string> print_after;
+  DependencyOptions dependencies;
+};
+
+// What --print-after takes.
+std::vector<std::string> printable_stages();
+void compile(const CompileOptions& options);
+
+struct RunOptions {
+  SourceOptions source;
+  std::vector<std::string> assignments;  // NAME=VALUE
+  std::string kernel;
+  std::optional<Device> device;  // none means `auto`
+  fs::path out_dir;
+  fs::path report;
+};
+
+void run(const RunOptions& options);
+
+struct ConfigOptions {
+  std::optional<Device> device;
+  std::optional<int> architecture;
+  std::string item;  // empty for all of them
+};
+
+std::vector<std::string> config_items();
+void config(const ConfigOptions& options);
+
+}  // namespace paracc::driver

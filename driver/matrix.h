@@ -1,0 +1,23 @@
+// A matrix in host memory.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/type.h"
+
+namespace paracc::driver {
+
+struct Matrix {
+  ir::Type type = ir::Type::Float;
+  std::vector<int64_t> shape;
+  std::vector<std::byte> bytes;  // dense and row-major
+};
+
+// None if the number does not fit a pointer difference. No extent may be negative.
+std::optional<size_t> bytes_of(ir::Type type, std::span<const int64_t> shape);
+Matrix converted(Matrix matrix, ir::Type type);
+
+}  // namespace paracc::driver

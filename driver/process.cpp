@@ -1,0 +1,80 @@
+#include "driver/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include "driver/failure.h"
+
+namespace paracc::driver {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::optional<fs::path> find_program(const fs::path& name) {
+  const auto runnable = [](const fs::path& path) {
+    return access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path);
+  };
+  if (name.has_parent_path()) {
+    return runnable(name) ? std::optional(fs::absolute(name)) : std::nullopt;
+  }
+  std::istringstream folders(environment("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (runnable(folder / name)) return fs::absolute(folder / name);
+  }
+  return std::nullopt;
+}
+
+bool run_program(Words command, const fs::path& folder, const fs::path& log) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t setup;
+  posix_spawn_file_actions_init(&setup);
+  posix_spawn_file_actions_addopen(&setup, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                   S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_adddup2(&setup, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawn_file_actions_addchdir_np(&setup, folder.c_str());
+  pid_t child = 0;
+  const int error = posix_spawn(&child, arguments[0], &setup, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&setup);
+  if (error != 0) refuse("cannot run {}: {}", command[0], std::strerror(error));
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) refuse("cannot wait for {}: {}", command[0], std::strerror(errno));
+  }
+  if (WIFSIGNALED(status)) refuse("{} was stopped: {}", command[0], strsignal(WTERMSIG(status)));
+  return WEXITSTATUS(status) == 0;
+}
+
+std::string quoted_for_shell(const Words& words) {
+  const auto is_plain = [](unsigned char character) {
+    return std::isalnum(character) != 0 || std::strchr("+,-./:=@_", character) != nullptr;
+  };
+  std::string text;
+  for (const std::string& word : words) {
+    if (!text.empty()) text += ' ';
+    if (!word.empty() && std::ranges::all_of(word, is_plain)) {
+      text += word;
+      continue;
+    }
+    text += '\'';
+    for (const char character : word) text += character == '\'' ? "'\\''" : std::string{character};
+    text += '\'';
+  }
+  return text;
+}
+
+}  // namespace paracc::driver

@@ -1,0 +1,24 @@
+// Other programs. No shell takes part, so arguments stay text.
+#pragma once
+
+#include <optional>
+
+#include "driver/files.h"
+
+namespace paracc::driver {
+
+using Words = std::vector<std::string>;
+
+// Empty if the variable is not set.
+std::string environment(const char* name);
+
+// Looks along PATH, and gives an absolute path.
+std::optional<fs::path> find_program(const fs::path& name);
+
+// Runs the program in `folder`, sends all that it prints to `log`, and says whether it succeeded.
+bool run_program(Words command, const fs::path& folder, const fs::path& log);
+
+// As a shell would need them, for people and Makefiles.
+std::string quoted_for_shell(const Words& words);
+
+}  // namespace paracc::driver

@@ -1,0 +1,87 @@
+#include "driver/program.h"
+
+#include <array>
+
+#include "driver/failure.h"
+
+namespace paracc::driver {
+namespace {
+
+constexpr std::array every_id = {
+#define DIAGNOSTIC(name, id, severity) ir::DiagnosticId::name,
+#include "ir/diagnostics.def"
+#undef DIAGNOSTIC
+};
+
+}  // namespace
+
+void apply_warning_flag(std::string_view flag, SourceOptions& options) {
+  if (flag == "error") {
+    options.warnings_are_errors = true;
+    return;
+  }
+  std::vector<std::string> known = {"-Werror"};
+  for (const ir::DiagnosticId id : every_id) {
+    if (ir::severity_of(id) != ir::Severity::Warning) continue;
+    known.push_back(fmt::format("-Wno-{}", ir::name_of(id)));
+    if (known.back().substr(2) != flag) continue;
+    options.silenced.insert(id);
+    return;
+  }
+  refuse_usage("there is no option -W{}; use {}", flag, listed(known, "or"));
+}
+
+Program::Program(SourceOptions options) : options_(std::move(options)) {
+  module_ = frontend::read_parac(options_.path, options_.frontend, sources_, diagnostics_);
+  finish_step();
+}
+
+std::vector<fs::path> Program::files() const {
+  std::vector<fs::path> paths;
+  for (const ir::SourceFile& file : sources_) {
+    // The front end also keeps text that is no file, such as that of a -D.
+    std::error_code missing;
+    if (fs::exists(file.path(), missing)) paths.emplace_back(file.path());
+  }
+  return paths;
+}
+
+void Program::validate(const ir::Function& kernel) {
+  passes::validate(kernel, diagnostics_);
+  finish_step();
+}
+
+codegen::CudaFiles Program::to_cuda(std::vector<ir::Function> kernels,
+                                    const passes::Options& lowering,
+                                    const codegen::Options& printing) {
+  for (ir::Function& kernel : kernels) {
+    // Kept apart, so that one kernel's error does not stop the passes from checking the next.
+    ir::Diagnostics own;
+    kernel = passes::lower(std::move(kernel), lowering, own);
+    for (const ir::Diagnostic& diagnostic : own.all()) diagnostics_.report(diagnostic);
+    print_diagnostics();
+  }
+  finish_step();
+  codegen::CudaFiles files =
+      codegen::print_cuda({module_.source, std::move(kernels)}, printing, diagnostics_);
+  finish_step();
+  return files;
+}
+
+void Program::print_diagnostics() {
+  for (const ir::Diagnostic& diagnostic : std::span(diagnostics_.all()).subspan(printed_)) {
+    if (options_.silenced.contains(diagnostic.id)) continue;
+    const ir::Severity severity =
+        options_.warnings_are_errors ? ir::Severity::Error : ir::severity_of(diagnostic.id);
+    failed_ |= severity == ir::Severity::Error;
+    std::fputs(ir::render(diagnostic, severity).c_str(), stderr);
+  }
+  printed_ = diagnostics_.all().size();
+}
+
+void Program::finish_step() {
+  print_diagnostics();
+  if (failed_) throw Failure(ExitStatus::BadInput, "");
+}
+
+}  // namespace paracc::driver

@@ -1,0 +1,51 @@
+// A source file on its way through the compiler, with what every subcommand does to it.
+#pragma once
+
+#include <set>
+
+#include "codegen/cuda.h"
+#include "driver/files.h"
+#include "frontend/parac.h"
+#include "passes/pipeline.h"
+
+namespace paracc::driver {
+
+struct SourceOptions {
+  fs::path path;
+  frontend::Options frontend;
+  bool warnings_are_errors = false;
+  std::set<ir::DiagnosticId> silenced;
+};
+
+// Applies what follows a -W: `error` or `no-NAME`.
+void apply_warning_flag(std::string_view flag, SourceOptions& options);
+
+// Each step prints its diagnostics, and throws Failure if there is an error among them.
+class Program {
+ public:
+  explicit Program(SourceOptions options);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  const fs::path& path() const { return options_.path; }
+  const std::vector<ir::Function>& kernels() const { return module_.kernels; }
+  // The file itself, then those that it includes.
+  std::vector<fs::path> files() const;
+
+  void validate(const ir::Function& kernel);
+  codegen::CudaFiles to_cuda(std::vector<ir::Function> kernels, const passes::Options& lowering,
+                             const codegen::Options& printing);
+
+ private:
+  void print_diagnostics();
+  void finish_step();
+
+  SourceOptions options_;
+  ir::Sources sources_;
+  ir::Diagnostics diagnostics_;
+  ir::Module module_;
+  size_t printed_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace paracc::driver

@@ -1,0 +1,88 @@
+#include "driver/toolchain.h"
+
+#include "driver/build_settings.h"
+#include "driver/failure.h"
+
+namespace paracc::driver {
+namespace {
+
+Words words_of(std::string_view cmake_list) {
+  Words words(1);
+  for (const char character : cmake_list) {
+    if (character == ';') {
+      words.emplace_back();
+    } else {
+      words.back() += character;
+    }
+  }
+  return words;
+}
+
+fs::path installed(const fs::path& relative) {
+  const fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+  if (!fs::exists(path)) {
+    refuse("the runtime is missing: there is no {}; keep bin/, include/ and lib/ together",
+           path.string());
+  }
+  return path;
+}
+
+// The one that paracc was built with, or else one of the same name.
+fs::path sim_compiler() {
+  const fs::path configured = build_settings::sim_compiler;
+  for (const fs::path& name : {configured, configured.filename()}) {
+    if (const std::optional<fs::path> found = find_program(name)) return *found;
+  }
+  refuse("the sim device needs {}, which is not on PATH; --device ref needs no compiler",
+         configured.filename().string());
+}
+
+Toolchain for_sim() {
+  const fs::path archive = installed("lib/libparac_sim.a");
+  Toolchain toolchain = {.compiler = sim_compiler(),
+                         .compile_flags = words_of(build_settings::sim_compile_flags),
+                         .link_flags = words_of(build_settings::sim_link_flags),
+                         .runtime = {archive},
+                         .report_function = "parac_sim_write_report"};
+  toolchain.include_flags.push_back("-I" + installed("include/parac/sim").string());
+  toolchain.link_flags.insert(toolchain.link_flags.begin(), archive);
+  // Code that never calls the simulator still has its report.
+  toolchain.link_flags.push_back(fmt::format("-Wl,--undefined={}", toolchain.report_function));
+  return toolchain;
+}
+
+Toolchain for_gpu(int architecture) {
+  std::string obstacle;
+  const std::optional<fs::path> nvcc = find_nvcc(obstacle);
+  if (!nvcc) refuse("cannot build for gpu: {}", obstacle);
+  const std::string arch = fmt::format("-arch=sm_{}", architecture);
+  return {.compiler = *nvcc,
+          .compile_flags = {"-std=c++17", "-O2", arch, "-Xcompiler=-fPIC"},
+          .link_flags = {arch},
+          .report_function = "parac_device_write_report"};
+}
+
+}  // namespace
+
+std::optional<fs::path> find_nvcc(std::string& obstacle) {
+  const std::string home = environment("CUDA_HOME");
+  const fs::path folder = fs::path(home.empty() ? "/usr/local/cuda" : home) / "bin";
+  for (const fs::path& name : {fs::path("nvcc"), folder / "nvcc"}) {
+    if (std::optional<fs::path> found = find_program(name)) return found;
+  }
+  obstacle = fmt::format("there is no nvcc on PATH or in {}", folder.string());
+  return std::nullopt;
+}
+
+Toolchain toolchain_for(const Target& target) {
+  Toolchain toolchain = target.device == Device::Gpu ? for_gpu(target.architecture) : for_sim();
+  const fs::path archive = installed("lib/libparac.a");
+  Words& includes = toolchain.include_flags;
+  includes.push_back("-I" + installed("include").string());
+  toolchain.compile_flags.insert(toolchain.compile_flags.end(), includes.begin(), includes.end());
+  toolchain.link_flags.insert(toolchain.link_flags.begin(), archive);
+  toolchain.runtime.insert(toolchain.runtime.end(), {archive, installed("include/parac")});
+  return toolchain;
+}
+
+}  // namespace paracc::driver

@@ -1,0 +1,24 @@
+// How generated CUDA is built for a device.
+#pragma once
+
+#include "driver/device.h"
+#include "driver/process.h"
+
+namespace paracc::driver {
+
+struct Toolchain {
+  fs::path compiler;              // it also links
+  Words include_flags;            // enough for host code that includes a generated header
+  Words compile_flags;            // these have the include flags too
+  Words link_flags;               // to follow the objects
+  std::vector<fs::path> runtime;  // the folders and archives of ours that the flags name
+  const char* report_function = nullptr;
+};
+
+// If there is none, `obstacle` says where it was looked for.
+std::optional<fs::path> find_nvcc(std::string& obstacle);
+
+// For `gpu` or `sim`. The runtime is in include/ and lib/, beside the folder that holds paracc.
+Toolchain toolchain_for(const Target& target);
+
+}  // namespace paracc::driver
