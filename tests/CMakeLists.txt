@@ -1,4 +1,5 @@
 find_package(Catch2 2.13 REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/Python.cmake)
 
 add_library(paracc_test_main STATIC main.cpp)
 target_link_libraries(paracc_test_main PUBLIC Catch2::Catch2)

@@ -1,0 +1,25 @@
+/* The few functions of libcuda.so.1 by which paracc finds a GPU. It can run nothing. */
+#include <stdio.h>
+
+int cuInit(unsigned flags) { return INIT_STATUS; }
+
+int cuGetErrorString(int status, const char** text) {
+  *text = "no CUDA-capable device is detected";
+  return 0;
+}
+
+int cuDeviceGet(int* device, int ordinal) {
+  *device = ordinal;
+  return 0;
+}
+
+int cuDeviceGetName(char* name, int room, int device) {
+  snprintf(name, room, "Stand-in");
+  return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
+  const int compute_capability_major = 75;
+  *value = attribute == compute_capability_major ? 8 : 6;
+  return 0;
+}

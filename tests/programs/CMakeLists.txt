@@ -1,0 +1,14 @@
+set(runner ${PROJECT_SOURCE_DIR}/tests/runner/run.py --paracc ${PROJECT_BINARY_DIR}/bin/paracc --jobs 1)
+
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.parac)
+foreach(program ${programs})
+  string(REGEX REPLACE "\\.parac$" "" name ${program})
+  paracc_python_test(programs/${name} ${runner} ${CMAKE_CURRENT_SOURCE_DIR}/${program})
+  get_filename_component(topic ${program} DIRECTORY)
+  list(APPEND topics ${topic})
+endforeach()
+
+list(REMOVE_DUPLICATES topics)
+foreach(topic ${topics})
+  paracc_python_test(nvcc/${topic} ${runner} --nvcc ${CMAKE_CURRENT_SOURCE_DIR}/${topic})
+endforeach()
