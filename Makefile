@@ -1,0 +1,64 @@
+# Wraps CMake. On Debian and Ubuntu, each target first installs what it lacks from packages.txt.
+#   make          build/bin/paracc and its runtime
+#   make demo     compile, run and check the samples
+#   make test     build and run every test
+#   make bench    the samples beside NVIDIA's libraries
+#   make lint     check formatting, clang-tidy, mypy and flake8
+#   make format   apply clang-format
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+INSTALL_PACKAGES ?= yes
+
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: all tests test demo bench lint format clean
+
+install = $(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-packages $1)
+
+# CMake reads the variable only for a new folder, so one that was configured by hand stays as it is.
+define build
+CMAKE_GENERATOR=Ninja cmake -S . -B "$(BUILD)" --log-level=WARNING $1 $(CMAKE_FLAGS)
+cmake --build "$(BUILD)" --parallel $(JOBS) $2
+endef
+
+# Runs target $2 of the Makefile in folder $1, from the same place under BUILD. The paths that it
+# gets are relative, since make cannot take the spaces that an absolute one may have.
+define make_out_of_tree
+mkdir -p "$(BUILD)/$1" && \
+  source=$$(realpath --relative-to="$(BUILD)/$1" "$1") && \
+  $(MAKE) -C "$(BUILD)/$1" -f "$$source/Makefile" $2 VPATH="$$source" \
+    PARACC="$$(realpath --relative-to="$(BUILD)/$1" "$(BUILD)/bin/paracc")"
+
+endef
+
+all:
+	@$(call install,build)
+	@$(call build,$(if $(wildcard $(BUILD)/CMakeCache.txt),,-DPARACC_TESTS=OFF),--target paracc)
+
+tests:
+	@$(call install,build test)
+	@$(call build,-DPARACC_TESTS=ON)
+
+test: tests
+	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error
+
+demo: all
+	@$(foreach file,$(sort $(wildcard samples/*/Makefile)),\
+	  +@$(call make_out_of_tree,$(file:/Makefile=),run))
+
+bench: all
+	+@$(call make_out_of_tree,benchmarks)
+
+# clang-tidy needs the generated parser and the compile commands of the tests.
+lint: tests
+	@$(call install,lint)
+	python3 scripts/lint.py --build "$(BUILD)" --jobs $(JOBS)
+
+format:
+	@$(call install,lint)
+	python3 scripts/lint.py --fix-format
+
+clean:
+	rm -rf "$(BUILD)"

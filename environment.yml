@@ -1,0 +1,36 @@
+# For systems other than Debian and Ubuntu:
+#   conda env create -f environment.yml && conda activate paracc && make demo
+# To run on a GPU, add cuda-nvcc unless the machine has a CUDA toolkit.
+name: paracc
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # To build
+  - c-compiler
+  - cxx-compiler
+  - make
+  - cmake >=3.22
+  - ninja
+  - ccache
+  - antlr 4.13.*
+  - antlr-cpp-runtime 4.13.*
+  - isl
+  - fmt >=9
+  - cli11
+  - xxhash
+  - dlpack
+  - libboost-devel
+  - clangxx 19.*
+  # To test
+  - catch2 2.13.*
+  - nlohmann_json
+  - python >=3.10
+  - numpy
+  - pytest
+  # To lint
+  - git
+  - clang-format 19.*
+  - clang-tools 19.*
+  - mypy
+  - flake8

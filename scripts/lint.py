@@ -1,0 +1,134 @@
+"""Checks every file of the project with clang-format, clang-tidy, mypy and flake8."""
+
+import argparse
+import functools
+import hashlib
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+C_FAMILY = ("*.h", "*.c", "*.cpp", "*.cuh", "*.cu")
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "paracc-lint"
+
+
+@dataclass
+class Unit:
+    """A file for clang-tidy, and how it is compiled."""
+
+    file: Path
+    folder: Path
+    compiler: str
+    flags: list[str]
+
+
+def clang_tool(name: str) -> str:
+    return shutil.which(f"{name}-19") or name
+
+
+def output_of(command: list[str], folder: Path = ROOT) -> str:
+    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def succeeds(command: list[str], files: list[Path]) -> bool:
+    return not files or subprocess.run([*command, *files], cwd=ROOT, check=False).returncode == 0
+
+
+def project_files(*patterns: str) -> list[Path]:
+    names = output_of(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--",
+                       *patterns])
+    return [ROOT / name for name in names.split("\0") if (ROOT / name).is_file()]
+
+
+def compiled_units(build: Path) -> dict[Path, Unit]:
+    units = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        compiler, *flags = shlex.split(entry["command"])
+        # CMake ends each command with: -o OBJECT -c SOURCE
+        unit = Unit(Path(entry["file"]).resolve(), Path(entry["directory"]), compiler,
+                    flags[:flags.index("-o")])
+        units[unit.file] = unit
+    return units
+
+
+@functools.cache
+def digest_of(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+@functools.cache
+def tidy_version() -> str:
+    return output_of([clang_tool("clang-tidy"), "--version"])
+
+
+def cache_entry(unit: Unit) -> Path:
+    """Named for all that can change the verdict, but not for where the checkout is."""
+    rule = output_of([unit.compiler, *unit.flags, "-M", "-MT", "unit", str(unit.file)], unit.folder)
+    read = [unit.folder / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
+    facts = [tidy_version(), str(unit.file), *unit.flags,
+             *map(digest_of, [*read, *project_files("*.clang-tidy")])]
+    return CACHE / hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
+
+
+def tidy(unit: Unit) -> bool:
+    entry = cache_entry(unit)
+    if entry.exists():
+        return True
+    done = subprocess.run([clang_tool("clang-tidy"), "--quiet", str(unit.file), "--", *unit.flags,
+                           "-Wno-error", "-Wno-unknown-warning-option"],
+                          cwd=unit.folder, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(done.stdout + done.stderr, flush=True)
+        return False
+    CACHE.mkdir(parents=True, exist_ok=True)
+    entry.touch()
+    return True
+
+
+def check_tidy(files: list[Path], build: Path, jobs: int) -> bool:
+    units = compiled_units(build)
+    with ThreadPoolExecutor(jobs) as pool:
+        return all(list(pool.map(tidy, [units[file] for file in files if file in units])))
+
+
+def check_types(files: list[Path]) -> bool:
+    """Each folder is a program of its own. Tests that pytest runs need no annotations."""
+    typed = [file for file in files if not file.name.startswith(("test_", "conftest"))]
+    return all([succeeds(["mypy"], [file for file in typed if file.parent == folder])
+                for folder in sorted({file.parent for file in typed})])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="*", type=Path, help="files or folders; all by default")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--fix-format", action="store_true", help="only apply clang-format")
+    options = parser.parse_args()
+
+    def chosen(*patterns: str) -> list[Path]:
+        return [file for file in project_files(*patterns)
+                if any(file.is_relative_to(path.resolve()) for path in options.paths or [ROOT])]
+
+    sources, scripts = chosen(*C_FAMILY), chosen("*.py")
+    if options.fix_format:
+        return 0 if succeeds([clang_tool("clang-format"), "-i"], sources) else 1
+    verdicts = {
+        "clang-format": succeeds([clang_tool("clang-format"), "--dry-run", "-Werror"], sources),
+        "flake8": succeeds(["flake8"], scripts),
+        "mypy": check_types(scripts),
+        "clang-tidy": check_tidy(sources, options.build.resolve(), options.jobs),
+    }
+    for tool, passed in verdicts.items():
+        print(f"{tool}: {'passed' if passed else 'FAILED'}")
+    return 0 if all(verdicts.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
