@@ -32,5 +32,7 @@ dependencies:
   - git
   - clang-format 19.*
   - clang-tools 19.*
+  - clangdev 19.*
+  - llvmdev 19.*
   - mypy
   - flake8

@@ -117,7 +117,8 @@ void write_outputs(const std::vector<Output>& outputs, const std::vector<fs::pat
   fs::path current;
   try {
     for (const Output& output : outputs) {
-      if (is_stream(current = output.path)) continue;
+      current = output.path;
+      if (is_stream(current)) continue;
       check_not_input(current, inputs);
       for (const Replacement& earlier : replacements) {
         if (earlier.destination() != destination_of(current)) continue;
@@ -126,7 +127,8 @@ void write_outputs(const std::vector<Output>& outputs, const std::vector<fs::pat
       replacements.emplace_back(output);
     }
     for (const Output& output : outputs) {
-      if (is_stream(current = output.path)) write_directly(current, output.contents);
+      current = output.path;
+      if (is_stream(current)) write_directly(current, output.contents);
     }
     for (Replacement& replacement : replacements) {
       current = replacement.destination();

@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-C_FAMILY = ("*.h", "*.c", "*.cpp", "*.cuh", "*.cu")
+PLUGIN = ROOT / "scripts" / "tidy_own_code.cpp"
+UNITS = ("*.c", "*.cpp", "*.cu")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "paracc-lint"
 
 
@@ -57,44 +58,68 @@ def compiled_units(build: Path) -> dict[Path, Unit]:
     return units
 
 
+def loose_unit(file: Path, build: Path) -> Unit:
+    """For what CMake does not compile itself. CUDA is read as the simulator reads it."""
+    language = ["-std=c11"] if file.suffix == ".c" else ["-xc++", "-std=c++20"]
+    folders = [ROOT, ROOT / "runtime/include", ROOT / "runtime/sim/include",
+               build / file.parent.relative_to(ROOT)]
+    flags = plugin_flags() if file == PLUGIN else [f"-I{folder}" for folder in folders]
+    return Unit(file, ROOT, clang_tool("clang"), [*language, *flags])
+
+
+def digest_of(facts: list[str]) -> str:
+    return hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
+
+
 @functools.cache
-def digest_of(file: Path) -> str:
+def file_digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
-@functools.cache
-def tidy_version() -> str:
-    return output_of([clang_tool("clang-tidy"), "--version"])
+def plugin_flags() -> list[str]:
+    return ["-isystem", output_of([clang_tool("llvm-config"), "--includedir"]).strip()]
 
 
-def cache_entry(unit: Unit) -> Path:
-    """Named for all that can change the verdict, but not for where the checkout is."""
-    rule = output_of([unit.compiler, *unit.flags, "-M", "-MT", "unit", str(unit.file)], unit.folder)
-    read = [unit.folder / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
-    facts = [tidy_version(), str(unit.file), *unit.flags,
-             *map(digest_of, [*read, *project_files("*.clang-tidy")])]
-    return CACHE / hashlib.sha256("\n".join(facts).replace(str(ROOT), "").encode()).hexdigest()
+class Tidy:
+    """Remembers each pass under all that can change it, but for where the checkout is."""
 
+    def __init__(self) -> None:
+        CACHE.mkdir(parents=True, exist_ok=True)
+        tool = [output_of([clang_tool("clang-tidy"), "--version"]), file_digest(PLUGIN)]
+        self.settings = [*tool, *map(file_digest, project_files("*.clang-tidy"))]
+        self.plugin = CACHE / f"{digest_of(tool)}.so"
+        if not self.plugin.exists():
+            partial = self.plugin.with_suffix(f".{os.getpid()}")
+            output_of([clang_tool("clang++"), "-std=c++17", "-shared", "-fPIC", *plugin_flags(),
+                       str(PLUGIN), "-o", str(partial)])
+            partial.rename(self.plugin)
 
-def tidy(unit: Unit) -> bool:
-    entry = cache_entry(unit)
-    if entry.exists():
-        return True
-    done = subprocess.run([clang_tool("clang-tidy"), "--quiet", str(unit.file), "--", *unit.flags,
-                           "-Wno-error", "-Wno-unknown-warning-option"],
-                          cwd=unit.folder, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        print(done.stdout + done.stderr, flush=True)
-        return False
-    CACHE.mkdir(parents=True, exist_ok=True)
-    entry.touch()
-    return True
+    def check(self, unit: Unit) -> bool:
+        rule = output_of([unit.compiler, *unit.flags, "-M", "-MG", "-MT", "unit", str(unit.file)],
+                         unit.folder)
+        read = [unit.folder / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
+        if missing := [file.name for file in read if not file.exists()]:
+            print(f"clang-tidy skips {unit.file.relative_to(ROOT)}, which needs {missing[0]}")
+            return True
+        passed = CACHE / digest_of([*self.settings, str(unit.file), *unit.flags,
+                                    *map(file_digest, read)])
+        if passed.exists():
+            return True
+        done = subprocess.run([clang_tool("clang-tidy"), "--quiet", f"--load={self.plugin}",
+                               str(unit.file), "--", *unit.flags, "-Wno-error"],
+                              cwd=unit.folder, capture_output=True, text=True, check=False)
+        if done.returncode == 0:
+            passed.touch()
+        else:
+            print(done.stdout or done.stderr, flush=True)
+        return done.returncode == 0
 
 
 def check_tidy(files: list[Path], build: Path, jobs: int) -> bool:
-    units = compiled_units(build)
+    compiled = compiled_units(build)
+    units = [compiled.get(file) or loose_unit(file, build) for file in files]
     with ThreadPoolExecutor(jobs) as pool:
-        return all(list(pool.map(tidy, [units[file] for file in files if file in units])))
+        return all(list(pool.map(Tidy().check, units)))
 
 
 def check_types(files: list[Path]) -> bool:
@@ -116,14 +141,14 @@ def main() -> int:
         return [file for file in project_files(*patterns)
                 if any(file.is_relative_to(path.resolve()) for path in options.paths or [ROOT])]
 
-    sources, scripts = chosen(*C_FAMILY), chosen("*.py")
+    sources, scripts = chosen(*UNITS, "*.h", "*.cuh"), chosen("*.py")
     if options.fix_format:
         return 0 if succeeds([clang_tool("clang-format"), "-i"], sources) else 1
     verdicts = {
         "clang-format": succeeds([clang_tool("clang-format"), "--dry-run", "-Werror"], sources),
         "flake8": succeeds(["flake8"], scripts),
         "mypy": check_types(scripts),
-        "clang-tidy": check_tidy(sources, options.build.resolve(), options.jobs),
+        "clang-tidy": check_tidy(chosen(*UNITS), options.build.resolve(), options.jobs),
     }
     for tool, passed in verdicts.items():
         print(f"{tool}: {'passed' if passed else 'FAILED'}")

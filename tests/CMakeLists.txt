@@ -1,8 +1,12 @@
-find_package(Catch2 2.13 REQUIRED)
+find_package(Catch2 REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Python.cmake)
 
 add_library(paracc_test_main STATIC main.cpp)
 target_link_libraries(paracc_test_main PUBLIC Catch2::Catch2)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_include_directories(paracc_test_main SYSTEM PUBLIC catch2_v3)
+  target_link_libraries(paracc_test_main PUBLIC Catch2::Catch2WithMain)
+endif()
 
 # paracc_unit_tests(NAME SOURCES ... USES ...): one Catch2 program that links only what it names.
 function(paracc_unit_tests name)

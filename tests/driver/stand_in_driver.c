@@ -1,7 +1,8 @@
 /* The few functions of libcuda.so.1 by which paracc finds a GPU. It can run nothing. */
 #include <stdio.h>
+#include <stdlib.h>
 
-int cuInit(unsigned flags) { return INIT_STATUS; }
+int cuInit(unsigned flags) { return getenv("STAND_IN_HAS_NO_GPU") != NULL ? 100 : 0; }
 
 int cuGetErrorString(int status, const char** text) {
   *text = "no CUDA-capable device is detected";

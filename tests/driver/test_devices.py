@@ -22,8 +22,8 @@ int main(void) {
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 
 
-def stand_in_driver(paracc, init_status=0):
-    paracc.execute("cc", "-shared", "-fPIC", f"-DINIT_STATUS={init_status}", "-o", "libcuda.so.1",
+def stand_in_driver(paracc):
+    paracc.execute("cc", "-shared", "-fPIC", "-o", "libcuda.so.1",
                    Path(__file__).with_name("stand_in_driver.c"))
     return {"LD_LIBRARY_PATH": str(paracc.folder)}
 
@@ -103,7 +103,7 @@ def test_gpu_says_that_there_is_no_driver(paracc):
 
 
 def test_auto_falls_back_to_sim_and_says_why(paracc):
-    message = paracc(*SCALE, env=stand_in_driver(paracc, init_status=100)).stderr
+    message = paracc(*SCALE, env={**stand_in_driver(paracc), "STAND_IN_HAS_NO_GPU": "1"}).stderr
     assert "running on sim" in message and "no CUDA-capable device" in message
     assert paracc.load("y.npy").tolist() == DOUBLED
 
