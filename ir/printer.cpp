@@ -160,7 +160,7 @@ class Printer {
 
   std::string argument(const Argument& passed) const {
     if (!passed.matrix) return converted(passed.value);
-    const std::string slice = exact(read(passed.matrix, passed.leading));
+    std::string slice = exact(read(passed.matrix, passed.leading));
     if (!passed.begin) return slice;
     return fmt::format("{}[{}:{}]", slice, converted(passed.begin), converted(passed.end));
   }

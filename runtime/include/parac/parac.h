@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* NOLINTBEGIN(modernize-*): this is C. */
+
 /* Elements of the 16-bit floating types: CUDA's own types in C++, and their bits in C. */
 #ifdef __cplusplus
 struct __half;
@@ -152,5 +154,7 @@ typedef struct parac_module {
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*) */
 
 #endif
