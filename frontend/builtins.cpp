@@ -158,7 +158,8 @@ ir::Check make_check(ir::Check::Kind kind, const syntax::Expr& call, const Expr&
   check.text += ") fails";
   ir::walk(shown, [&](const Expr& part) {
     // A temporary has a name that the user does not know.
-    const bool is_named = part->is_read() && part->range.text() == part->symbol->name;
+    const bool is_named = part->is_read() && part->operands.empty() &&
+                          part->symbol->range.text() == part->symbol->name;
     if (is_named && std::ranges::count(check.shown, part->symbol) == 0) {
       check.shown.push_back(part->symbol);
     }

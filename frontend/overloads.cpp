@@ -31,19 +31,18 @@ std::string describe(Type type, size_t rank) {
   return rank == 0 ? "a scalar" : fmt::format("a matrix of {} with rank {}", name_of(type), rank);
 }
 
-// A definition that is itself wrong has been reported, and says nothing about the call.
+// An error in the definition is reported there, and says nothing about the call.
 template <typename Action>
-auto from_definition(const Action& action) {
-  try {
-    return action();
-  } catch (const ir::Refusal&) {
-    throw ir::Refusal();
-  }
+auto from_definition(Context& context, const Action& action) {
+  decltype(action()) result{};
+  if (!attempt(context, [&] { result = action(); })) throw ir::Refusal();
+  return result;
 }
 
 // A matrix fixes the type. Scalars give their common type, or else a listed one that can stand in.
 Type deduce(const syntax::Expr& call, const syntax::Routine& routine,
-            const syntax::TypeParameter& generic, const std::vector<ir::Argument>& arguments) {
+            const syntax::TypeParameter& generic, const std::vector<Type>& choices,
+            const std::vector<ir::Argument>& arguments) {
   std::optional<Type> found;
   for (size_t position = 0; position < arguments.size(); ++position) {
     const auto& words = routine.parameters[position].type.words;
@@ -57,7 +56,6 @@ Type deduce(const syntax::Expr& call, const syntax::Routine& routine,
            fmt::format("no argument says what {} is; name it, as in {}<float>(...)",
                        generic.name.text(), call.word()));
   }
-  const std::vector<Type> choices = from_definition([&] { return choices_of(generic); });
   for (const Type preferred : {*found, promoted(*found)}) {
     if (std::ranges::count(choices, preferred) > 0) return preferred;
   }
@@ -67,8 +65,8 @@ Type deduce(const syntax::Expr& call, const syntax::Routine& routine,
   return wider != choices.end() ? *wider : *found;
 }
 
-void check_listed(const syntax::Expr& call, const syntax::TypeParameter& generic, Type type) {
-  const std::vector<Type> choices = from_definition([&] { return choices_of(generic); });
+void check_listed(const syntax::Expr& call, const syntax::TypeParameter& generic,
+                  const std::vector<Type>& choices, Type type) {
   if (choices.empty() || std::ranges::count(choices, type) > 0) return;
   std::vector<std::string_view> names;
   names.reserve(choices.size());
@@ -93,7 +91,7 @@ Fit fit_of(const ir::Argument& argument, const syntax::Parameter& parameter, Typ
   return promoted(given) == type ? Fit::Promoted : Fit::Converted;
 }
 
-Candidate match(const Context& context, const syntax::Expr& call, Routine* routine,
+Candidate match(Context& context, const syntax::Expr& call, Routine* routine,
                 const std::vector<ir::Argument>& arguments) {
   const syntax::Routine& definition = *routine->syntax;
   const std::vector<ir::Note> defined = {{definition.name, "it is defined here"}};
@@ -105,15 +103,16 @@ Candidate match(const Context& context, const syntax::Expr& call, Routine* routi
   Candidate candidate{{routine}};
   std::vector<Type>& types = candidate.callee.types;
   for (const syntax::TypeParameter& generic : definition.type_parameters) {
+    const auto choices = from_definition(context, [&] { return choices_of(generic); });
     types.push_back(types.size() < call.types.size()
                         ? resolve_type(call.types[types.size()], context.type_arguments)
-                        : deduce(call, definition, generic, arguments));
-    check_listed(call, generic, types.back());
+                        : deduce(call, definition, generic, choices, arguments));
+    check_listed(call, generic, choices, types.back());
   }
   const std::vector<ir::TypeArgument> named = name_types(definition, types);
   for (size_t position = 0; position < arguments.size(); ++position) {
     const syntax::Parameter& parameter = definition.parameters[position];
-    const Type type = from_definition([&] { return resolve_type(parameter.type, named); });
+    const Type type = from_definition(context, [&] { return resolve_type(parameter.type, named); });
     candidate.fits.push_back(fit_of(arguments[position], parameter, type));
   }
   return candidate;
@@ -135,7 +134,7 @@ void check_argument_count(const syntax::Expr& call, size_t wanted, std::vector<i
          std::move(notes));
 }
 
-Callee choose_callee(const Context& context, const syntax::Expr& call,
+Callee choose_callee(Context& context, const syntax::Expr& call,
                      const std::vector<Routine*>& overloads,
                      const std::vector<ir::Argument>& arguments) {
   std::vector<Candidate> candidates;

@@ -13,7 +13,7 @@ struct Callee {
 void check_argument_count(const syntax::Expr& call, size_t wanted,
                           std::vector<ir::Note> notes = {});
 
-Callee choose_callee(const Context& context, const syntax::Expr& call,
+Callee choose_callee(Context& context, const syntax::Expr& call,
                      const std::vector<Routine*>& overloads,
                      const std::vector<ir::Argument>& arguments);
 

@@ -105,6 +105,9 @@ Instance check_routine(Program& program, const Routine& routine, const std::vect
   const bool has_signature = !context.has_failed;
   copy_parameters(context, copied);
   function->body = check_statements(context, *definition.body);
+  if (context.has_failed && !program.diagnostics.has_errors()) {
+    throw ir::InternalError(fmt::format("'{}' was refused without a reason", function->name));
+  }
   if (!context.has_failed && !context.assigned_parameters.empty()) {
     return check_routine(program, routine, types, context.assigned_parameters);
   }

@@ -48,6 +48,27 @@ Role role_of(const Context& context, const Parameter& parameter) {
   return word == "out" ? Role::Out : Role::InOut;
 }
 
+std::vector<const syntax::Expr*> names_in(const std::vector<syntax::Expr>& exprs) {
+  std::vector<const syntax::Expr*> names;
+  for (const syntax::Expr& expr : exprs) {
+    if (expr.kind == syntax::Expr::Kind::Name) names.push_back(&expr);
+    std::ranges::copy(names_in(expr.operands), std::back_inserter(names));
+  }
+  return names;
+}
+
+void check_names_no_matrix(const syntax::Routine& routine, const Parameter& parameter) {
+  for (const syntax::Expr* name : names_in(parameter.declarator.extents)) {
+    for (const Parameter& other : routine.parameters) {
+      const syntax::Declarator& declarator = other.declarator;
+      if (declarator.extents.empty() || declarator.name.text() != name->word()) continue;
+      refuse(Id::BadExtent, name->range,
+             fmt::format("'{}' is a matrix, so no extent can depend on it", name->word()),
+             {{declarator.name, "it is declared here"}});
+    }
+  }
+}
+
 ir::Symbol declare_parameter(Context& context, const Parameter& parameter) {
   return bind(context,
               {std::string(parameter.declarator.name.text()),
@@ -56,33 +77,18 @@ ir::Symbol declare_parameter(Context& context, const Parameter& parameter) {
               parameter.type.is_const);
 }
 
-void add_names(const syntax::Expr& expr, std::vector<ir::SourceRange>& names) {
-  if (is_bare_name(expr)) names.push_back(expr.tokens[0]);
-  for (const syntax::Expr& operand : expr.operands) add_names(operand, names);
-}
-
-void check_not_a_matrix(Context& context, const syntax::Routine& routine, ir::SourceRange extent) {
-  for (const Parameter& parameter : routine.parameters) {
-    const syntax::Declarator& other = parameter.declarator;
-    if (other.extents.empty() || other.name.text() != extent.text()) continue;
-    report(context, {Id::BadExtent,
-                     extent,
-                     fmt::format("'{}' is a matrix, so no extent can depend on it", extent.text()),
-                     {{other.name, "it is declared here"}}});
-  }
-}
-
 void declare_sizes(Context& context, const syntax::Routine& routine) {
   std::vector<ir::SourceRange> mentioned;
   std::set<std::string_view> alone;
   for (const Parameter& parameter : routine.parameters) {
+    for (const syntax::Expr* name : names_in(parameter.declarator.extents)) {
+      if (is_bare_name(*name)) mentioned.push_back(name->tokens[0]);
+    }
     for (const syntax::Expr& extent : parameter.declarator.extents) {
-      add_names(extent, mentioned);
       if (is_bare_name(extent)) alone.insert(extent.word());
     }
   }
   for (const ir::SourceRange& name : mentioned) {
-    check_not_a_matrix(context, routine, name);
     const Global* global = find_global(context, name.text());
     if (find_local(context, name.text()) != nullptr || (global != nullptr && !global->is_routine)) {
       continue;
@@ -104,7 +110,9 @@ void declare_sizes(Context& context, const syntax::Routine& routine) {
 
 void introduce_parameter(Context& context, const Parameter& parameter) {
   if (parameter.declarator.name.text().empty()) {
-    refuse(Id::BadDeclaration, parameter.range, "this parameter needs a name");
+    refuse(Id::BadDeclaration, parameter.range,
+           fmt::format("this parameter needs a name after its type, '{}'",
+                       parameter.type.range.text()));
   }
   introduce(context, parameter.declarator.name);
 }
@@ -130,7 +138,10 @@ void check_signature(Context& context, const syntax::Routine& routine) {
   declare_sizes(context, routine);
   for (const size_t position : matrices) {
     context.needs_invoke = true;
-    attempt(context, [&] { symbols[position] = declare_parameter(context, parameters[position]); });
+    attempt(context, [&] {
+      check_names_no_matrix(routine, parameters[position]);
+      symbols[position] = declare_parameter(context, parameters[position]);
+    });
   }
 }
 

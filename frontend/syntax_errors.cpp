@@ -101,9 +101,13 @@ std::string_view advice_for(const Failure& failure) {
   if (failure.type == ParaC::Comma && failure.previous_type == ParaC::TypeName) {
     return "type parameters are separated by ';'";
   }
+  const bool follows_type =
+      failure.previous_type == ParaC::TypeWord || failure.previous_type == ParaC::TypeName;
+  if (failure.expected == "a name" && (follows_type || failure.type == ParaC::TypeWord)) {
+    return "the name of a type, such as half, cannot name anything else";
+  }
   if (failure.expected == "a loop") return "only a loop takes a label";
   if (failure.type == ParaC::TypeWord || failure.type == ParaC::TypeName) {
-    if (failure.expected == "a name") return "the name of a type cannot name anything else";
     if (failure.expected == "a statement") return "a declaration needs braces around it here";
     if (failure.expected == "an expression") return "a cast is written as in C: (float)x";
   }

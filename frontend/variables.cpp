@@ -6,6 +6,7 @@
 
 #include "frontend/expressions.h"
 #include "frontend/values.h"
+#include "ir/traverse.h"
 
 namespace paracc::frontend {
 namespace {
@@ -83,7 +84,13 @@ void note_assignment(Context& context, const Expr& target) {
         Id::BadExtent, target->range,
         fmt::format("'{}' cannot change in a loop in which an extent depends on it", symbol->name));
   }
-  context.fixed_values.erase(symbol);
+  const auto copied = context.fixed_values.extract(symbol);
+  if (copied.empty() || context.loops.empty()) return;
+  // What the loop has computed from the parameter will differ in the next iteration.
+  std::erase_if(context.fixed_values, [&](const auto& entry) {
+    return entry.first->range.begin > context.loops.front().range.begin &&
+           mentions(entry.second, copied.mapped()->symbol);
+  });
 }
 
 }  // namespace

@@ -57,7 +57,8 @@ TEST_CASE("a program cut off anywhere gets a message and no crash") {
   const std::string text =
       "kernel f<T : float, half; W : int>(in T x[R][C], out W y[R]) {\n"
       "#pragma opi when(C > 1) tile(tune(1, 2))\n"
-      "  rows: for (r in R, c in 0:C:2) if (x[r][c] > 0) y[r] += (W)1; else { printf(\"%d\", r); }\n"
+      "  rows: for (r in R, c in 0:C:2) if (x[r][c] > 0) y[r] += (W)1; else { printf(\"%d\", r); "
+      "}\n"
       "}";
   for (size_t length = 1; length < text.size(); ++length) {
     CAPTURE(length);

@@ -59,7 +59,8 @@ TEST_CASE("statements nest 256 deep") {
   check_nesting_limit("", "if (n > {0}) {{", "y[0] = 1;", "}}", "");
   check_nesting_limit("", "for (i in n)", "y[0] = 1;", "", "");
   check_nesting_limit([](int depth) {
-    return read_text(kernel_of("for (" + repeated("i{0} in n,\n", depth - 1) + "i in n) y[0] = 1;"));
+    return read_text(
+        kernel_of("for (" + repeated("i{0} in n,\n", depth - 1) + "i in n) y[0] = 1;"));
   });
 }
 
@@ -68,10 +69,9 @@ TEST_CASE("calls nest 256 deep") {
     const std::string type = generic.empty() ? "int" : "T";
     const auto make = [&](int depth) {
       const std::string signature = generic + "(" + type + " v)";
-      return read_text(
-          "int g0" + signature + " { return v; }\n" +
-          repeated("int g{1}" + signature + " {{ return g{0}(v); }}\n", depth - 1) +
-          kernel_of(fmt::format("y[0] = g{}(n);", depth - 1)));
+      return read_text("int g0" + signature + " { return v; }\n" +
+                       repeated("int g{1}" + signature + " {{ return g{0}(v); }}\n", depth - 1) +
+                       kernel_of(fmt::format("y[0] = g{}(n);", depth - 1)));
     };
     check_nesting_limit(make, 5000);
   }
@@ -100,7 +100,8 @@ TEST_CASE("a long flat chain is not nesting") {
   const Reading sum = read_text(kernel_of("y[0] = " + repeated("y[{0}] + ", 20000) + "n;"));
   CHECK(sum.messages.empty());
   CHECK_THAT(sum.ir, Contains("y[19999] + n;"));
-  const Reading choice = read_text(kernel_of(repeated("if (n == {0}) y[0] = {1}; else ", 2000) + ";"));
+  const Reading choice =
+      read_text(kernel_of(repeated("if (n == {0}) y[0] = {1}; else ", 2000) + ";"));
   CHECK(choice.messages.empty());
   CHECK_THAT(choice.ir, Contains("y[0] = 2000;"));
   CHECK(read_text(kernel_of("require(" + repeated("n != {0} && ", 300) + "n);")).messages.empty());
