@@ -128,7 +128,13 @@ std::vector<Routine*> visible_overloads(const Context& context, const syntax::Ex
   return visible;
 }
 
+[[noreturn]] void refuse_depth(const syntax::Expr& call) {
+  refuse(Id::Limit, call.range,
+         fmt::format("calls pass the nesting limit of {} here", deepest_nesting));
+}
+
 const Instance& instance_for(Context& context, const syntax::Expr& call, const Callee& callee) {
+  if (context.program.unfinished_instances > deepest_nesting) refuse_depth(call);
   const Instance& instance = instantiate(context.program, *callee.routine, callee.types);
   if (!instance.is_finished) {
     refuse(Id::Recursion, call.range,
@@ -136,11 +142,10 @@ const Instance& instance_for(Context& context, const syntax::Expr& call, const C
            {{.text = "write a loop instead"}});
   }
   if (!instance.function) throw ir::Refusal();
-  if (instance.call_depth > deepest_nesting) {
-    refuse(Id::Limit, call.range,
-           fmt::format("calls pass the nesting limit of {} here", deepest_nesting));
-  }
   context.call_depth = std::max(context.call_depth, instance.call_depth + 1);
+  // Only the first call that is too deep is reported, and not those above it.
+  if (instance.call_depth > deepest_nesting + 1) throw ir::Refusal();
+  if (instance.call_depth > deepest_nesting) refuse_depth(call);
   return instance;
 }
 

@@ -58,6 +58,8 @@ ir::Expr condition(Context& context, ir::SourceRange text) {
 std::vector<opi::Directive> check_directives(Context& context,
                                              const std::vector<ir::SourceRange>& lines,
                                              size_t first_inside) {
+  // The body will be checked again, with variables in place of those parameters.
+  if (!context.assigned_parameters.empty()) return {};
   const opi::Host host{[&](ir::SourceRange text) { return integer_constant(context, text); },
                        [&](ir::SourceRange text) { return condition(context, text); },
                        [&](ir::SourceRange name) {

@@ -40,6 +40,7 @@ struct Program {
   std::deque<Routine> routines;
   // How deep the checker's own recursion is: a call may start the check of another function.
   int depth = 0;
+  int unfinished_instances = 0;
 };
 
 // `overrides` are those of -D, as NAME=VALUE.

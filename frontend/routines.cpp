@@ -108,7 +108,7 @@ Instance check_routine(Program& program, const Routine& routine, const std::vect
   if (context.has_failed && !program.diagnostics.has_errors()) {
     throw ir::InternalError(fmt::format("'{}' was refused without a reason", function->name));
   }
-  if (!context.has_failed && !context.assigned_parameters.empty()) {
+  if (!context.assigned_parameters.empty()) {
     return check_routine(program, routine, types, context.assigned_parameters);
   }
   if (!context.has_failed && !definition.is_kernel) check_returns(context, definition);
@@ -151,7 +151,9 @@ const Instance& instantiate(Program& program, Routine& routine,
            fmt::format("'{}' passes the limit of {} combinations of types",
                        routine.syntax->name.text(), most_instances));
   }
+  ++program.unfinished_instances;
   entry->second = check_routine(program, routine, types, {});
+  --program.unfinished_instances;
   return entry->second;
 }
 

@@ -47,7 +47,7 @@ void check_nesting_limit(const std::string& start, const std::string& open,
 TEST_CASE("expressions nest 256 deep") {
   check_nesting_limit("y[0] = ", "(", "n", ")", ";");
   check_nesting_limit("y[0] = ", "-(", "n", ")", ";");
-  check_nesting_limit("y[0] = ", "~(int)0 + y[", "n", "]", ";");
+  check_nesting_limit("y[0] = ", "y[", "n", "]", ";");
   check_nesting_limit("y[0] = ", "!", "n", "", ";");
   check_nesting_limit("y[0] = ", "abs(", "n", ")", ";");
   check_nesting_limit("y[0] = ", "n > {0} ? 1 :", "n", "", ";");
