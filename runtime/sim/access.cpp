@@ -3,6 +3,7 @@
 #include <device_functions.h>
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "runtime/sim/device.h"
@@ -96,25 +97,41 @@ void check_allocation(const Attempt& attempt, const Allocation& allocation) {
   if (owner->state == State::Exited) check_visitors_have_left(*attempt.thread.launch, *owner);
 }
 
-// All blocks see their `__shared__` variables at one address, so they take turns there.
 void check_static_shared(const Attempt& attempt, size_t offset, size_t bytes) {
   Launch& launch = *attempt.thread.launch;
   Block& block = *attempt.thread.block;
   if (attempt.size() > bytes - offset) attempt.fail(FaultKind::OutOfBounds);
   if (block.statics == nullptr) block.statics = std::make_unique<StaticShared>(bytes);
-  const bool first_use = !std::exchange(block.uses_statics, true);
-  if (first_use) block.statics->shadow.reset(bytes, launch.device.stamps);
-
-  if (launch.statics_owner != &block) {
-    if (Block* owner = std::exchange(launch.statics_owner, &block)) {
-      std::copy_n(__start_parac_shared, bytes, owner->statics->saved.data());
-    }
-    if (!first_use) std::ranges::copy(block.statics->saved, __start_parac_shared);
+  if (!block.uses_statics) {
+    block.statics->shadow.reset(bytes, launch.device.stamps);
+    swap_in_statics(launch, block);
+    block.uses_statics = true;
   }
   check_bytes(attempt, block.statics->shadow, offset, Space::Shared);
 }
 
 }  // namespace
+
+void swap_in_statics(Launch& launch, Block& block) {
+  Block* owner = std::exchange(launch.statics_owner, &block);
+  if (owner == &block) return;
+  if (owner != nullptr) {
+    std::copy(__start_parac_shared, __stop_parac_shared, owner->statics->saved.data());
+  }
+  if (block.uses_statics) std::ranges::copy(block.statics->saved, __start_parac_shared);
+}
+
+// Device code keeps all its variables on the stack. If that is as it was a turn ago, the thread is
+// going round in circles.
+void note_idle_poll(Thread& thread, const Frame* frame) {
+  constexpr unsigned polls_in_a_turn = 60;  // Whole rounds of any loop with up to six atomics.
+  if (++thread.idle_polls % polls_in_a_turn != 0) return;
+  const size_t state = std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(frame), reinterpret_cast<const char*>(thread.root)});
+  if (std::exchange(thread.polling_state, state) != state) thread.launch->progressed = true;
+  thread.waiting_frame = frame;
+  suspend(thread, State::Polling);
+}
 
 void check_access(Thread& thread, const Frame* frame, uintptr_t address, unsigned shift, Use use) {
   Launch& launch = *thread.launch;

@@ -24,12 +24,7 @@ inline void note_progress(Thread& thread) {
 }
 
 // Notes an atomic that changes nothing. After many in a row, other threads get their turn.
-inline void note_idle_poll(Thread& thread, const Frame* frame) {
-  constexpr unsigned polls_in_a_turn = 32;
-  if (++thread.idle_polls % polls_in_a_turn != 0) return;
-  thread.waiting_frame = frame;
-  suspend(thread, State::Polling);
-}
+void note_idle_poll(Thread& thread, const Frame* frame);
 
 // Replaces `*address` with `update(*address)`, and returns the old value.
 template <class T, class Update>

@@ -21,7 +21,6 @@ void thread_main(transfer_t from) {
   thread.last_block = static_cast<char*>(const_cast<void*>(launch.plan.kernel)) + 1;
   running = &thread;
   launch.plan.call(launch.plan.arguments);
-  running = nullptr;
   launch.progressed = true;
   suspend(thread, State::Exited);
 }
@@ -34,15 +33,29 @@ void resume(Launch& launch, Thread& thread) {
   }
   indices.thread = thread.index;
   thread.context = jump_fcontext(thread.context, &thread).fctx;
+  running = nullptr;
+  if (thread.state == State::Overflowed) {
+    throw blame(stack_overflow(thread.last_block), thread, nullptr);
+  }
   if (launch.fault) throw Fault(*launch.fault);
   thread.warp->lanes_in(thread.state) |= 1U << thread.lane;
   if (thread.state == State::Exited) stacks.give_back(thread.stack);
+}
+
+// A warp that runs this long may be spinning on a plain read. Letting the writer run shows the
+// race.
+constexpr uint64_t pauses_in_a_turn = 1 << 14;
+
+void preempt(Launch& launch, Warp& warp) {
+  warp.lanes_in(State::Polling) |= std::exchange(warp.lanes_in(State::TraceFull), 0);
+  launch.progressed = true;
 }
 
 // Runs the warp until each lane has exited, or waits for something outside the warp.
 void run_warp(Launch& launch, Block& block, Warp& warp) {
   Device& device = launch.device;
   warp.make_ready(State::Polling, warp.lanes);
+  uint64_t pauses = 0;
   while (warp.lanes_in(State::Ready) != 0) {
     const uint32_t ready = std::exchange(warp.lanes_in(State::Ready), 0);
     const unsigned scramble = device.random() % model::warp_size;
@@ -53,6 +66,7 @@ void run_warp(Launch& launch, Block& block, Warp& warp) {
     complete_warp_operations(warp);
     if (warp.lanes_in(State::Ready) != 0) continue;
 
+    if (++pauses == pauses_in_a_turn) preempt(launch, warp);
     const uint32_t paused = warp.lanes_in(State::TraceFull);
     block.global_bytes += device.trace.replay(paused, device.counts);
     for_lanes(paused, [&](unsigned lane) {
@@ -136,6 +150,7 @@ void start_block(Launch& launch, Block& block) {
 
 void run_block(Launch& launch, Block& block) {
   indices = {.block = block.index, .block_size = launch.plan.block, .grid_size = launch.plan.grid};
+  if (block.uses_statics) swap_in_statics(launch, block);
   const size_t warps = block.warps.size();
   while (true) {
     const size_t first = launch.device.random() % warps;

@@ -12,8 +12,8 @@
 namespace parac::sim {
 namespace {
 
-// Each round lets every polling thread poll a few dozen times.
-constexpr uint64_t idle_block_rounds_before_deadlock = 1 << 12;
+// In rounds, each of which gives every polling thread a turn.
+constexpr uint64_t patience = 8;
 
 dim3 clusters_of(const LaunchPlan& plan) {
   return {plan.grid.x / plan.cluster.x, plan.grid.y / plan.cluster.y, plan.grid.z / plan.cluster.z};
@@ -142,13 +142,12 @@ class Scheduler {
   }
 
   void wait_for_pollers(const Cluster& polling) {
+    // Threads that are still getting somewhere may not be waiting at all, so add clusters slowly.
     const size_t before = resident_.size();
-    admit(std::min(2 * before, launch_.plan.resident_clusters));
-    if (launch_.progressed || resident_.size() > before) {
-      idle_rounds_ = 0;
-      return;
-    }
-    if (++idle_rounds_ * before < idle_block_rounds_before_deadlock) return;
+    const size_t more = !launch_.progressed ? before : ++busy_rounds_ % patience == 0 ? 1 : 0;
+    admit(std::min(before + more, launch_.plan.resident_clusters));
+    idle_rounds_ = launch_.progressed || resident_.size() > before ? 0 : idle_rounds_ + 1;
+    if (idle_rounds_ < patience) return;
     for (const auto& block : polling.blocks) {
       const auto poller = std::ranges::find(block->threads, State::Polling, &Thread::state);
       if (poller == block->threads.end()) continue;
@@ -183,6 +182,7 @@ class Scheduler {
   uint64_t next_cluster_ = 0;
   uint64_t stride_ = 0;
   uint64_t idle_rounds_ = 0;
+  uint64_t busy_rounds_ = 0;
 
   uint64_t span_ = 0;
   uint64_t barriers_ = 0;

@@ -26,7 +26,15 @@ enum class Scope : uint8_t { Block, Cluster, Grid };
 enum class WarpOperation : uint8_t { Sync, Shuffle, Vote, Match };
 
 // Why a thread is not running.
-enum class State : uint8_t { Ready, TraceFull, Polling, AtWarpOperation, AtBarrier, Exited };
+enum class State : uint8_t {
+  Ready,
+  TraceFull,
+  Polling,
+  AtWarpOperation,
+  AtBarrier,
+  Overflowed,
+  Exited
+};
 
 struct Thread {
   Launch* launch;
@@ -55,7 +63,8 @@ struct Thread {
   uint64_t result = 0;
 
   uint64_t accesses = 0;
-  unsigned idle_polls = 0;  // Atomics in a row that changed nothing.
+  unsigned idle_polls = 0;   // Atomics in a row that changed nothing.
+  size_t polling_state = 0;  // A hash of its stack when it last gave way.
   bool used_atomic = false;
   bool acquired = false;  // It sees what others have fenced.
 
@@ -195,6 +204,8 @@ void run_grid(Device& device, const LaunchPlan& plan);
 // Runs the block until it exits, polls, or waits at a barrier wider than itself.
 void run_block(Launch& launch, Block& block);
 void start_block(Launch& launch, Block& block);
+// Puts the block's `__shared__` variables in place: all blocks see theirs at one address.
+void swap_in_statics(Launch& launch, Block& block);
 void release_barrier(Block& block);
 // Throws unless both threads wait at the same barrier.
 void check_same_barrier(const Thread& waiting, const Thread& other);

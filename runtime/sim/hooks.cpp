@@ -53,13 +53,8 @@ bool needs_check(const void* pointer) {
   });
 }
 
-[[gnu::noinline]] void enter_block_slowly(const Frame* frame) {
-  on_device(frame, [&](Thread& thread) {
-    if (reinterpret_cast<const std::byte*>(frame) < thread.stack + Stacks::reserve) {
-      throw stack_overflow(frame->return_address);
-    }
-    trace(thread, frame, Access());
-  });
+[[gnu::noinline]] void trace_when_full(const Frame* frame) {
+  on_device(frame, [&](Thread& thread) { trace(thread, frame, Access()); });
 }
 
 [[gnu::noinline]] void fail(const Frame* frame, FaultKind kind, const char* text) {
@@ -137,8 +132,10 @@ void __sanitizer_cov_trace_pc() {
   if (thread == nullptr) return;
   const Frame* frame = this_frame();
   thread->last_block = frame->return_address;
-  const bool deep = reinterpret_cast<const std::byte*>(frame) < thread->stack + Stacks::reserve;
-  if (deep || *thread->trace_end == thread->trace_limit) return enter_block_slowly(frame);
+  if (reinterpret_cast<const std::byte*>(frame) < thread->stack + Stacks::reserve) {
+    return suspend(*thread, State::Overflowed);  // There may be no room here to build a fault.
+  }
+  if (*thread->trace_end == thread->trace_limit) return trace_when_full(frame);
   trace(*thread, frame, Access());
 }
 

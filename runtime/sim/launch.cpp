@@ -122,7 +122,7 @@ cudaError_t launch(const cudaLaunchConfig_t* config, const void* kernel, void (*
     check_opt_ins(plan, device.kernels[kernel]);
     plan_residency(plan);
     ++device.counts.launches;
-    const SignalStack signal_stack;
+    const LaunchSignals signals;
     run_grid(device, plan);
   });
 }

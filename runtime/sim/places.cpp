@@ -86,6 +86,7 @@ std::optional<Line> source_line_of(const Line& generated) {
   std::optional<Line> nearest;
   std::string text;
   for (int number = 1; number <= generated.number && std::getline(file, text); ++number) {
+    if (number < generated.number && text.starts_with("}")) nearest.reset();  // A function ends.
     const size_t comment = text.rfind("// ");
     const size_t last = text.find_last_not_of("0123456789\r");
     if (comment == std::string::npos || last == std::string::npos) continue;

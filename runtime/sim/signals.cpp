@@ -10,8 +10,7 @@
 namespace parac::sim {
 namespace {
 
-constexpr std::array handled = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
-std::array<struct sigaction, NSIG> previous_actions;
+LaunchSignals::Actions original_actions;
 
 Fault crash_of(const Thread& thread, int signal, uintptr_t address) {
   if (signal == SIGSEGV && thread.launch->device.stacks.in_guard(address)) {
@@ -43,7 +42,7 @@ bool catch_host_access(uintptr_t address) {
 }
 
 void pass_on(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& previous = previous_actions[signal];
+  const struct sigaction& previous = original_actions[signal];
   if ((previous.sa_flags & SA_SIGINFO) != 0) return previous.sa_sigaction(signal, info, context);
   if (previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN) {
     return previous.sa_handler(signal);
@@ -60,23 +59,29 @@ void handle(int signal, siginfo_t* info, void* context) {
   pass_on(signal, info, context);
 }
 
-}  // namespace
-
-void install_signal_handlers() {
+void install(LaunchSignals::Actions& previous) {
   struct sigaction action{};
   action.sa_sigaction = handle;
   // The handler may never return, so it must not block its own signal.
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int signal : handled) sigaction(signal, &action, &previous_actions[signal]);
+  for (const int signal : LaunchSignals::handled) sigaction(signal, &action, &previous[signal]);
 }
 
-SignalStack::SignalStack() {
+}  // namespace
+
+void install_signal_handlers() { install(original_actions); }
+
+LaunchSignals::LaunchSignals() {
   // Launches take turns, so one stack serves all host threads.
   static std::array<std::byte, size_t{256} << 10> memory;
   const stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
-  sigaltstack(&stack, &previous_);
+  sigaltstack(&stack, &previous_stack_);
+  install(previous_actions_);
 }
 
-SignalStack::~SignalStack() { sigaltstack(&previous_, nullptr); }
+LaunchSignals::~LaunchSignals() {
+  for (const int signal : handled) sigaction(signal, &previous_actions_[signal], nullptr);
+  sigaltstack(&previous_stack_, nullptr);
+}
 
 }  // namespace parac::sim

@@ -1,25 +1,29 @@
 // Turns the crashes that no hook foresees into faults.
 #pragma once
 
+#include <array>
 #include <csignal>
-
-#include "runtime/sim/mapping.h"
 
 namespace parac::sim {
 
-// Signals that are not the simulator's business go to the handlers that were there before.
+// Catches host code that touches device memory. Other crashes go to the handlers that were there.
 void install_signal_handlers();
 
-// While this lives, the host thread can handle a signal even if a fiber has run out of stack.
-class SignalStack {
+// While this lives, the simulator's handlers are in place even if the program has since installed
+// its own, and they have a stack even if a fiber has run out.
+class LaunchSignals {
  public:
-  SignalStack();
-  SignalStack(const SignalStack&) = delete;
-  SignalStack& operator=(const SignalStack&) = delete;
-  ~SignalStack();
+  static constexpr std::array handled = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+  using Actions = std::array<struct sigaction, NSIG>;
+
+  LaunchSignals();
+  LaunchSignals(const LaunchSignals&) = delete;
+  LaunchSignals& operator=(const LaunchSignals&) = delete;
+  ~LaunchSignals();
 
  private:
-  stack_t previous_{};
+  stack_t previous_stack_{};
+  Actions previous_actions_;
 };
 
 }  // namespace parac::sim

@@ -43,14 +43,19 @@ void mark_fresh(void* device_address, size_t bytes);
 cudaError_t launch(const cudaLaunchConfig_t* config, const void* kernel, void (*call)(void*),
                    void* arguments);
 
+template <class Body>
+PARAC_UNCHECKED void call_body(void* body) {
+  (*static_cast<Body*>(body))();
+}
+
 template <class... Parameters>
 struct Launcher {
   static cudaError_t run(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                          Parameters... values) {
-    // Unchecked, because each thread copies its arguments out of host memory.
-    auto body = [&]() PARAC_UNCHECKED { kernel(values...); };
-    auto call = [](void* closure) PARAC_UNCHECKED { (*static_cast<decltype(body)*>(closure))(); };
-    return launch(config, reinterpret_cast<const void*>(kernel), call, &body);
+    // Unchecked, because each thread copies its arguments out of host memory. Inlined, because
+    // each access walks the frames above it.
+    auto body = [&]() PARAC_UNCHECKED __attribute__((always_inline)) { kernel(values...); };
+    return launch(config, reinterpret_cast<const void*>(kernel), call_body<decltype(body)>, &body);
   }
 };
 

@@ -1,0 +1,25 @@
+#!/bin/bash
+# Checks PARAC_SEED, PARAC_REPORT and what happens at exit. Usage: process.sh PROGRAM
+set -eux
+program=$1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset PARAC_SEED
+
+# The order of threads is repeatable, and follows the seed.
+test "$("$program")" = "$("$program")"
+test "$(PARAC_SEED=7 "$program")" = "$(PARAC_SEED=7 "$program")"
+test "$(PARAC_SEED=7 "$program")" != "$(PARAC_SEED=8 "$program")"
+
+PARAC_REPORT="$scratch/a report.json" "$program"
+grep -F '"launches": 1,' "$scratch/a report.json"
+
+# Host code that touches device memory fails the next call, or is reported at exit.
+fault='process.parac:5: error: host access to device memory: host code touches byte 8 of'
+"$program" ask | grep -F "cudaErrorIllegalAddress: $fault"
+"$program" ignore 2>&1 | grep -F "$fault"
+
+# The program's own crash stays a segmentation fault.
+status=0
+(ulimit -c 0 && "$program" crash) || status=$?
+test $status = 139
