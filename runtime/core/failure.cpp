@@ -8,9 +8,8 @@
 namespace parac {
 namespace {
 
-// Of a fixed size, so that reporting a failure cannot itself fail.
-using Message = std::array<char, 2048>;
-thread_local Message last_message;
+// On the heap, because a library that is loaded late has little room for thread-local data.
+thread_local std::string last_message;
 thread_local Running::Code running = Running::Code::Kernel;
 
 std::string text_of(const Shown& shown) {
@@ -28,9 +27,13 @@ std::string text_of(const Shown& shown) {
 
 // By way of a copy, because an argument may be the last message.
 void set_message(const char* format, va_list arguments) {
-  Message message;
+  std::array<char, 4096> message;
   std::vsnprintf(message.data(), message.size(), format, arguments);
-  last_message = message;
+  try {
+    last_message = message.data();
+  } catch (const std::bad_alloc&) {
+    last_message.clear();
+  }
 }
 
 __attribute__((format(printf, 1, 2))) void say(const char* format, ...) {
@@ -51,7 +54,7 @@ void fail(parac_status status, const char* format, ...) {
 }
 
 parac_status blame(const parac_signature* kernel, parac_status status) noexcept {
-  say("%s: %s", kernel->name, last_message.data());
+  say("%s: %s", kernel->name, last_message.c_str());
   return status;
 }
 
@@ -74,7 +77,7 @@ bool Running::launcher() { return running == Code::Launcher; }
 
 }  // namespace parac
 
-const char* parac_last_message() { return parac::last_message.data(); }
+const char* parac_last_message() { return parac::last_message.c_str(); }
 
 parac_status parac_fail(parac_status status, const char* message) {
   parac::say("%s", message != nullptr ? message : "");
