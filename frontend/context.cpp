@@ -167,6 +167,10 @@ void refuse_unknown(Context& context, ir::SourceRange name,
          fmt::format("unknown name '{}'{}", text, ir::suggestion(text, candidates)), notes);
 }
 
+bool is_declared_in_loop(const Context& context, const ir::Symbol& local) {
+  return !context.loops.empty() && local->range.begin > context.loops.front().range.begin;
+}
+
 ir::Note declared_here(const ir::Symbol& symbol) {
   return {symbol->range, fmt::format("'{}' is declared here", symbol->name)};
 }

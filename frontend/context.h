@@ -52,7 +52,7 @@ struct Context {
 
   // The locals whose values follow from the sizes and the scalar parameters alone.
   ir::SymbolMap<ir::Expr> fixed_values;
-  ir::SymbolSet fixed_in_loop;  // those that an extent inside the current loops relies on
+  ir::SymbolSet fixed_in_loop;  // what the extents inside the current loops read
   std::set<std::string> assigned_parameters;
 
   // The doubles that are doubles only because of a literal, and that literal.
@@ -91,6 +91,7 @@ const Global* find_global(const Context& context, std::string_view name);
 [[noreturn]] void refuse_unknown(Context& context, ir::SourceRange name,
                                  std::vector<std::string_view> built_in);
 
+bool is_declared_in_loop(const Context& context, const ir::Symbol& local);
 ir::Note declared_here(const ir::Symbol& symbol);
 
 }  // namespace paracc::frontend

@@ -28,12 +28,10 @@ Expr check_extent(Context& context, const syntax::Expr& expr, std::string_view m
     refuse(Id::BadExtent, expr.range, fmt::format("{} must be made of integers", role));
   }
   if (ir::symbols_of(extent).empty()) require_literal(extent, role);
-  if (!context.loops.empty()) {
-    for (const auto& [symbol, value] : context.fixed_values) {
-      const bool is_parameter_copy = symbol->role == Role::Variable;
-      if (is_parameter_copy && mentions(extent, value->symbol))
-        context.fixed_in_loop.insert(symbol);
-    }
+  for (const ir::Symbol& symbol : ir::symbols_of(written)) {
+    const bool is_settled = context.loops.empty() || (symbol->role == Role::Constant &&
+                                                      !is_declared_in_loop(context, symbol));
+    if (!is_settled) context.fixed_in_loop.merge(symbols_of(fixed_form(context, ir::read(symbol))));
   }
   Expr result = convert(Type::Long, extent);
   if (result->is_literal() && result->value.integer < 0) {
@@ -79,7 +77,6 @@ void declare_scalar(Context& context, ir::SymbolNode node, bool is_const,
 
 void declare_matrix(Context& context, ir::SymbolNode node, bool is_const,
                     const syntax::Declarator& declarator, ir::SourceRange range) {
-  node.extents = check_extents(context, declarator);
   std::vector<Element> elements;
   const bool is_initialised = !declarator.value.is_absent();
   if (is_initialised && !attempt_initialiser(context, declarator.name, [&] {
@@ -98,9 +95,14 @@ void declare_matrix(Context& context, ir::SymbolNode node, bool is_const,
 
 void declare_local(Context& context, const syntax::Type& type,
                    const syntax::Declarator& declarator) {
+  ir::SymbolNode node{std::string(declarator.name.text())};
+  // As in C, the name comes into scope after its extents and before its initialiser.
+  const bool has_shape = attempt(context, [&] {
+    node.type = resolve_type(type, context.type_arguments);
+    node.extents = check_extents(context, declarator);
+  });
   introduce(context, declarator.name);
-  ir::SymbolNode node{std::string(declarator.name.text()),
-                      resolve_type(type, context.type_arguments)};
+  if (!has_shape) return;
   if (type.is_static && !type.is_const) {
     refuse(Id::BadDeclaration, type.range,
            "a local cannot be static: nothing keeps its value between calls but an `inout` matrix");

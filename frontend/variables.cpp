@@ -79,17 +79,18 @@ std::string_view why_read_only(const Binding* binding) {
 void note_assignment(Context& context, const Expr& target) {
   const ir::Symbol& symbol = target->symbol;
   if (symbol->role == Role::Argument) context.assigned_parameters.insert(symbol->name);
-  if (context.fixed_in_loop.contains(symbol)) {
+  // The only variables with fixed values are the copies of parameters, until they are assigned.
+  const auto copied = context.fixed_values.extract(symbol);
+  if (copied.empty() || context.loops.empty()) return;
+  const ir::Symbol& parameter = copied.mapped()->symbol;
+  if (context.fixed_in_loop.contains(parameter)) {
     refuse(
         Id::BadExtent, target->range,
         fmt::format("'{}' cannot change in a loop in which an extent depends on it", symbol->name));
   }
-  const auto copied = context.fixed_values.extract(symbol);
-  if (copied.empty() || context.loops.empty()) return;
   // What the loop has computed from the parameter will differ in the next iteration.
   std::erase_if(context.fixed_values, [&](const auto& entry) {
-    return entry.first->range.begin > context.loops.front().range.begin &&
-           mentions(entry.second, copied.mapped()->symbol);
+    return is_declared_in_loop(context, entry.first) && mentions(entry.second, parameter);
   });
 }
 
