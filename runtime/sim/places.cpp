@@ -126,7 +126,7 @@ std::string place_of(const Calls& calls) {
 std::string function_name(const void* function) {
   std::string name = addr2line(function, "-fCe");
   // Leave out what stands before the name, and the parameters.
-  for (const std::string_view prefix : {"void ", "(anonymous namespace)::"}) {
+  for (const std::string_view prefix : {"void ", "parac_generated::", "(anonymous namespace)::"}) {
     if (name.starts_with(prefix)) name.erase(0, prefix.size());
   }
   return name.substr(0, name.find('('));
