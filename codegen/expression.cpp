@@ -178,7 +178,8 @@ struct Printer {
   Code cast(const Expr& expr) const {
     const Type from = expr->operands[0]->type;
     const Type to = expr->type;
-    Code value = by_value(expr->operands[0]);
+    const bool saturates = ir::is_floating(from) && ir::is_integer(to);
+    Code value = saturates ? exact(expr->operands[0]) : by_value(expr->operands[0]);
     if (ir::is_storage(from) || ir::is_storage(to) || from == Type::Bool) {
       return converted_to(to, value);
     }

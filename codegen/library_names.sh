@@ -8,7 +8,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-printf '#include <%s>\n' atomic cuda_bf16.h cuda_fp16.h dlpack/dlpack.h math.h stdio.h > headers.cu
+printf '#include <%s>\n' atomic cooperative_groups.h cuda_bf16.h cuda_fp16.h dlpack/dlpack.h math.h \
+  stdio.h > headers.cu
 nvcc -E -Xcompiler -dM headers.cu | awk '{ print $2 }' > macros
 sed 's/(.*//' macros | sort -u > macro_names
 nvcc -E headers.cu | grep -v '^#' | grep -oE '\b[A-Za-z]\w*' | sort -u | comm -23 - macro_names |

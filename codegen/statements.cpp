@@ -121,6 +121,7 @@ void FunctionPrinter::print(const ir::Declare& declare, ir::SourceRange range) {
   for (const ir::Expr& value : declare.values) values.push_back(expr_.converted(value));
   const bool constant = symbol->role == ir::Role::Constant && !values.empty();
   if (!symbol->is_matrix()) {
+    file_.never_negative.erase(symbol);
     if (constant && is_never_negative(declare.values[0])) file_.never_negative.insert(symbol);
     const std::string zero = ir::is_storage(symbol->type) ? "{}" : "0";
     out.line(fmt::format("{}{} {} = {};", constant ? "const " : "", type, name,

@@ -35,6 +35,16 @@ int break_cost(std::string_view before, char after) {
   return word != std::string_view::npos && before[word] == ' ' ? 7 : 100;
 }
 
+// For the last character. Unlike an operator, a template's bracket has no space before it.
+int nesting_change(std::string_view code) {
+  if (code.ends_with(" <") || code.ends_with(" <<") || code.ends_with(" >") ||
+      code.ends_with(" >>")) {
+    return 0;
+  }
+  if (std::string_view("([{<").find(code.back()) != std::string_view::npos) return 1;
+  return std::string_view(")]}>").find(code.back()) != std::string_view::npos ? -1 : 0;
+}
+
 // Where the first line ends: the shallowest space or opening bracket that leaves it fairly full.
 size_t break_position(std::string_view code, size_t room) {
   if (code.size() <= room) return code.size();
@@ -50,8 +60,7 @@ size_t break_position(std::string_view code, size_t room) {
     }
     if (last == '"') in_string = !in_string;
     if (in_string) continue;
-    if (last == '(' || last == '[' || last == '{') ++depth;
-    if (last == ')' || last == ']' || last == '}') --depth;
+    depth += nesting_change(code.substr(0, at));
     const bool opens = last == '(' && code[at] != ')';
     if (!opens && code[at] != ' ') continue;
     const int cost = (10 * depth) + (opens ? 9 : break_cost(code.substr(0, at), code[at + 1])) +

@@ -124,10 +124,10 @@ bool locate(Call& call, const parac_argument* arguments) {
   std::optional<size_t> first;
   bool on_device = false;
   for (size_t position = 0; position < call.count; ++position) {
-    if (call.bytes[position] == 0) continue;
+    if (!call.is_matrix(position)) continue;
     const parac_parameter& matrix = call.parameter(position);
     const DLTensor& tensor = *arguments[position].tensor;
-    check_dense(matrix, tensor);
+    if (call.bytes[position] > 0) check_dense(matrix, tensor);
     if (tensor.data != nullptr) {
       call.values[position].data = static_cast<char*>(tensor.data) + tensor.byte_offset;
     }
