@@ -25,9 +25,10 @@ struct Function {
   std::vector<Stmt> requirements;
   Stmt body;
 
-  // Once a kernel is lowered, its body is host code around Launches, there is no Invoke, and every
-  // matrix access has a single subscript: the offset of the element.
+  // Once a kernel is lowered, its body is host code around Launches, and there is no Invoke.
   bool lowered = false;
+  // The last step of lowering gives every matrix access one subscript: the element's offset.
+  bool flat = false;
   // The matrices that a lowered kernel keeps in its workspace. Their extents read only sizes and
   // integer Arguments, and one that is negative counts as zero.
   std::vector<Symbol> workspace;

@@ -64,10 +64,11 @@ struct Team {
 struct Spread {
   Team team;               // runs one iteration
   int64_t iterations = 1;  // adjacent ones that a group of threads takes at a time
-  // Set if each thread keeps elements in registers: counts its iterations, of which there are
-  // at most `turns`.
-  Symbol turn;
+  // If not 0, a bound on the iterations of each thread, which keeps elements in registers.
   int64_t turns = 0;
+  // The loop only wraps statements that one thread does for its team. It hands on the values of
+  // its Reductions.
+  bool is_errand = false;
 };
 
 // The directives of a loop. They are defined in opi/, which the IR does not depend on.

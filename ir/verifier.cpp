@@ -175,7 +175,7 @@ class Verifier {
     const Symbol& symbol = expr->symbol;
     visible(symbol);
     expect(expr->type == symbol->type, "is read as another type", symbol);
-    const size_t rank = function_.lowered && symbol->is_matrix() ? 1 : symbol->extents.size();
+    const size_t rank = function_.flat && symbol->is_matrix() ? 1 : symbol->extents.size();
     expect(expr->operands.size() == rank, "has the wrong number of subscripts", expr);
     for (const Expr& subscript : expr->operands) {
       expect(is_index_type(subscript->type), "has a subscript of the wrong type", expr);
@@ -256,7 +256,7 @@ class Verifier {
              "has values, but is not a table", symbol);
     }
     if (local.shared_offset) expression(local.shared_offset);
-    if (function_.lowered && local.place == Place::Shared) {
+    if (function_.flat && local.place == Place::Shared) {
       expect(in_launch_ && local.shared_offset, "has no place in shared memory", symbol);
     }
     declare(symbol);

@@ -1,0 +1,35 @@
+// What is known of a kernel's scalars wherever they are in scope.
+#pragma once
+
+#include "passes/support/queries.h"
+
+namespace paracc::passes {
+
+class Facts {
+ public:
+  explicit Facts(const Function& kernel);
+  // Takes in code that a pass has just made.
+  void learn(const Stmt& code);
+
+  // The stable value of a Constant, or null.
+  Expr definition(const Symbol& symbol) const;
+  const For* loop_of(const Symbol& index) const;
+  // The conditions that every call meets.
+  const std::vector<Expr>& assumptions() const { return assumptions_; }
+
+  // The expression with Constants replaced by their values until it reads only `known` scalars.
+  // Null if that cannot be done, or only at great length.
+  Expr in_terms_of(const Expr& expr, const SymbolTest& known) const;
+  // The same for a value that the integer expression never exceeds.
+  Expr upper_bound(const Expr& expr, const SymbolTest& known) const;
+  // Replaces the Constants that have short definitions, and keeps the others.
+  Expr expanded(const Expr& expr) const;
+
+ private:
+  std::vector<Stmt> learnt_;  // keeps the loops alive
+  SymbolMap<Expr> definitions_;
+  SymbolMap<const For*> loops_;
+  std::vector<Expr> assumptions_;
+};
+
+}  // namespace paracc::passes

@@ -1,0 +1,97 @@
+#include "passes/analysis/integer_sets.h"
+
+#include <isl/cpp.h>
+#include <isl/options.h>
+
+#include <memory>
+
+namespace paracc::passes {
+namespace {
+
+constexpr unsigned long operation_limit = 300'000;
+
+// One context serves every question, each with a fresh allowance of work.
+isl::ctx fresh_context() {
+  static thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context(isl_ctx_alloc(),
+                                                                                 isl_ctx_free);
+  isl_ctx_reset_error(context.get());
+  isl_ctx_reset_operations(context.get());
+  isl_ctx_set_max_operations(context.get(), operation_limit);
+  return {context.get()};
+}
+
+std::string joined(const std::vector<std::string>& parts, const std::string& separator) {
+  std::string text;
+  for (const std::string& part : parts) text += (text.empty() ? "" : separator) + part;
+  return text;
+}
+
+std::string all_of(const std::vector<std::string>& conditions) {
+  return conditions.empty() ? "true" : "(" + joined(conditions, ") and (") + ")";
+}
+
+isl::set set_of(const isl::ctx& context, const Formula& formula) {
+  return isl::set(context, "{ [" + joined(formula.variables, ", ") +
+                               "] : " + all_of(formula.conditions) + " }");
+}
+
+// An example reads best with small numbers that are not negative.
+isl::set modest_part(const isl::ctx& context, const isl::set& solutions, const Formula& formula) {
+  Formula positive{.variables = formula.variables};
+  for (const std::string& variable : formula.variables) {
+    positive.conditions.push_back(variable + " >= 0");
+  }
+  const isl::set part = solutions.intersect(set_of(context, positive));
+  return part.is_empty() ? solutions : part.lexmin();
+}
+
+}  // namespace
+
+Formula& Formula::operator+=(const Formula& other) {
+  variables.insert(variables.end(), other.variables.begin(), other.variables.end());
+  conditions.insert(conditions.end(), other.conditions.begin(), other.conditions.end());
+  return *this;
+}
+
+std::string exists(const Formula& formula) {
+  return "exists " + joined(formula.variables, ", ") + " : " + all_of(formula.conditions);
+}
+
+Solution solve(const Formula& formula, bool wants_values) {
+  const isl::ctx context = fresh_context();
+  try {
+    const isl::set solutions = set_of(context, formula);
+    if (solutions.is_empty()) return {Answer::No};
+    if (!wants_values) return {Answer::Yes};
+    const isl::multi_val point =
+        modest_part(context, solutions, formula).sample_point().multi_val();
+    Solution solution{Answer::Yes};
+    int position = 0;
+    for (const std::string& variable : formula.variables) {
+      solution.values[variable] = point.at(position++).num_si();
+    }
+    return solution;
+  } catch (const isl::exception&) {
+    return {};
+  }
+}
+
+Answer implies(const Formula& given, const std::vector<Formula>& alternatives) {
+  const isl::ctx context = fresh_context();
+  try {
+    isl::set rest = set_of(context, given);
+    for (const Formula& alternative : alternatives) {
+      Formula whole{.variables = given.variables};
+      whole += alternative;
+      const auto kept = static_cast<unsigned>(given.variables.size());
+      const auto dropped = static_cast<unsigned>(alternative.variables.size());
+      rest = rest.subtract(isl::manage(
+          isl_set_project_out(set_of(context, whole).release(), isl_dim_set, kept, dropped)));
+    }
+    return rest.is_empty() ? Answer::Yes : Answer::No;
+  } catch (const isl::exception&) {
+    return Answer::Unknown;
+  }
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,99 @@
+#include "passes/analysis/scan_slice.h"
+
+#include <utility>
+
+#include "ir/update.h"
+#include "passes/support/queries.h"
+
+namespace paracc::passes {
+namespace {
+
+class Slicer {
+ public:
+  Slicer(const Stmt& body, const std::vector<Reduction>& scans)
+      : body_(body), declared_(uses_of(body).declared) {
+    for (const Reduction& scan : scans) running_.insert(scan.values[0]);
+  }
+
+  Stmt run() {
+    Stmt slice;
+    size_t known = 0;
+    do {
+      known = needed_.size();
+      changed_.clear();
+      slice = visit(body_);
+    } while (needed_.size() > known);
+    return failed_ ? nullptr : slice;
+  }
+
+ private:
+  void need(const Expr& expr) {
+    failed_ |= reads_any(expr, running_) || reads_any(expr, changed_) || has_output(expr);
+    needed_.merge(symbols_of(expr));
+  }
+
+  // What the slice cannot write for itself, it must not read once the full body has written it.
+  bool is_own(const Symbol& symbol) const {
+    return declared_.contains(symbol) && !symbol->is_matrix();
+  }
+
+  void note_changes(const Stmt& stmt) {
+    for (const Symbol& symbol : uses_of(stmt).written) {
+      if (!is_own(symbol)) changed_.insert(symbol);
+    }
+  }
+
+  Stmt kept(const Stmt& stmt) {
+    for_each_own_expr(stmt, [&](const Expr& expr) { need(expr); });
+    return stmt;
+  }
+
+  Stmt visit(const Stmt& stmt) {
+    const std::optional<Update> update = match_update(stmt);
+    if (update && running_.contains(update->target->symbol)) {
+      need(update->operand);
+      return stmt;
+    }
+    failed_ |= stmt->as<Jump>() != nullptr;
+    if (const auto* declaration = stmt->as<Declare>()) {
+      return needed_.contains(declaration->symbol) ? kept(stmt) : block();
+    }
+    if (const auto* store = stmt->as<Store>()) {
+      const Symbol& target = store->target->symbol;
+      if (is_own(target) && needed_.contains(target)) return kept(stmt);
+    }
+    if (const auto* atomic = stmt->as<Atomic>())
+      failed_ |= atomic->result && needed_.contains(atomic->result);
+    if (stmt->as<Block>() == nullptr && stmt->as<If>() == nullptr) note_changes(stmt);
+
+    const SymbolSet changed_before = stmt->as<If>() != nullptr ? changed_ : SymbolSet{};
+    bool is_needed = false;
+    const Stmt slice = map_children(stmt, [&](const Stmt& child) {
+      Stmt part = visit(child);
+      is_needed |= !is_empty(part);
+      return part;
+    });
+    if (!is_needed) return block();
+    if (stmt->as<If>() == nullptr) return kept(slice);
+    // The condition comes before what its branches change.
+    const SymbolSet changed_after = std::exchange(changed_, changed_before);
+    kept(slice);
+    changed_ = changed_after;
+    return slice;
+  }
+
+  Stmt body_;
+  SymbolSet declared_;
+  SymbolSet running_;
+  SymbolSet needed_;
+  SymbolSet changed_;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+Stmt scan_slice(const Stmt& body, const std::vector<Reduction>& scans) {
+  return Slicer(body, scans).run();
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,27 @@
+// Whether the iterations of a loop may run at the same time, and if not, why.
+#pragma once
+
+#include "ir/diagnostic.h"
+#include "passes/analysis/dependence.h"
+
+namespace paracc::passes {
+
+struct Obstacle {
+  Symbol symbol;  // that carries a dependence, or null
+  std::string reason;
+  std::vector<Note> notes;
+  bool is_inevitable = false;  // so no promise can be true
+};
+
+struct Verdict {
+  Parallelism parallelism;  // holds only if there is no obstacle
+  std::vector<Obstacle> obstacles;
+};
+
+// Trusts a `parallel for` about matrices, unless it is wrong for certain.
+Verdict judge(const DependenceAnalysis& analysis, const Stmt& loop);
+
+// Why a loop cannot run in parallel whatever it reads and writes, if it cannot.
+std::optional<Obstacle> control_obstacle(const Stmt& loop);
+
+}  // namespace paracc::passes

@@ -1,0 +1,142 @@
+// Works out which threads make up the team of each parallel loop, refuses teams that do not fit
+// inside each other, makes shared updates atomic, and writes each launch's mapping in words.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "passes/analysis/lockstep.h"
+#include "passes/passes.h"
+#include "passes/support/clauses.h"
+#include "passes/support/gpu.h"
+#include "passes/support/queries.h"
+#include "passes/support/reductions.h"
+#include "passes/support/teams.h"
+
+namespace paracc::passes {
+namespace {
+
+Team team_for(const Clause& clause, int block_threads) {
+  const bool is_block = clause.team == TeamKind::Block;
+  const int threads = is_block ? block_threads : clause.team == TeamKind::Warp ? warp_size : 1;
+  const int slots = static_cast<int>(std::min<int64_t>(clause.iterations, threads));
+  return {.lanes = threads / slots, .stride = slots, .threads = threads, .whole_block = is_block};
+}
+
+Stmt with_atomic_updates(const Stmt& body, const SymbolSet& matrices) {
+  if (matrices.empty()) return body;
+  return rewrite_updates(body, [&](const Stmt& stmt, const Update& update) {
+    if (!matrices.contains(update.target->symbol)) return stmt;
+    const Expr value = converted(promoted(update.target->type), update.operand);
+    return make(Atomic{update.combiner, update.target, value}, stmt->range);
+  });
+}
+
+std::string names_of(const std::vector<Reduction>& reductions) {
+  std::string names;
+  for (const Reduction& reduction : reductions)
+    names += (names.empty() ? "" : ", ") + reduction.values[0]->name;
+  return names;
+}
+
+std::string describe(const For& loop, const Clause& clause, const Team* parent) {
+  const std::string_view kind = opi::name_of(clause.team);
+  std::string text = clause.iterations == 1
+                         ? fmt::format("{}: one {} an iteration", loop.index->name, kind)
+                         : fmt::format("{}: one {} for {} adjacent iterations", loop.index->name,
+                                       kind, clause.iterations);
+  if (parent == nullptr) return text;
+  const char* means = parent->whole_block ? "shuffles and shared memory" : "shuffles";
+  const Parallelism& parallelism = *loop.parallelism;
+  if (!parallelism.reductions.empty())
+    text += fmt::format("; {} combined by {}", names_of(parallelism.reductions), means);
+  if (!parallelism.scans.empty())
+    text += fmt::format("; {} scanned by {}", names_of(parallelism.scans), means);
+  return text;
+}
+
+class Assigner {
+ public:
+  Assigner(Launch& launch, Diagnostics& diagnostics) : launch_(launch), diagnostics_(diagnostics) {}
+
+  // With no `parent`, the whole grid reaches the statement.
+  Stmt visit(const Stmt& stmt, const Team* parent, const SymbolSet* in_lockstep, int depth) {
+    const auto visit_parts = [&] {
+      return map_children(
+          stmt, [&](const Stmt& child) { return visit(child, parent, in_lockstep, depth); });
+    };
+    check_threads(stmt);
+    const Clause* clause = find_clause(stmt, ClauseKind::Team);
+    if (clause == nullptr) return visit_parts();
+    For loop = *stmt->as<For>();
+    const Team team = team_for(*clause, launch_.threads);
+    if (const char* reason = misfit(loop, *clause, parent, in_lockstep)) {
+      if (clause->range.file != nullptr) {
+        diagnostics_.report(DiagnosticId::ImpossibleDirective, clause->range,
+                            fmt::format("'{}' cannot be met: {}", opi::to_text(*clause), reason));
+      }
+      return visit_parts();
+    }
+    // A lone thread runs the loop as it stands, but other teams may share what it updates.
+    loop.body = with_atomic_updates(loop.body, loop.parallelism->shared_updates);
+    const bool is_spread = parent == nullptr || parent->lanes > 1;
+    if (is_spread) {
+      loop.spread = Spread{.team = team, .iterations = clause->iterations};
+      add_mapping(loop, *clause, parent, depth);
+    }
+    const SymbolSet reached = shares_barriers(team) ? reached_in_lockstep({stmt}) : SymbolSet{};
+    loop.body = visit(loop.body, &team, shares_barriers(team) ? &reached : nullptr, depth + 1);
+    return make(std::move(loop), stmt->range);
+  }
+
+ private:
+  void check_threads(const Stmt& stmt) const {
+    const Clause* clause = find_clause(stmt, ClauseKind::Threads);
+    if (clause == nullptr || clause->numbers[0] == launch_.threads || clause->range.file == nullptr)
+      return;
+    diagnostics_.report(DiagnosticId::ImpossibleDirective, clause->range,
+                        fmt::format("'{}' cannot be met: the loop runs in blocks of {} threads",
+                                    opi::to_text(*clause), launch_.threads));
+  }
+
+  const char* misfit(const For& loop, const Clause& clause, const Team* parent,
+                     const SymbolSet* in_lockstep) const {
+    if (clause.team == TeamKind::Warp && launch_.threads % warp_size != 0) {
+      return "the threads of a block must be a multiple of 32 to make whole warps";
+    }
+    if (!loop.parallelism->scans.empty() &&
+        (clause.team != TeamKind::Thread || clause.iterations > 1)) {
+      return "a scan takes one thread an iteration";
+    }
+    if (in_lockstep != nullptr && !in_lockstep->contains(loop.index)) {
+      return "the iterations that share its block do not all reach this loop together";
+    }
+    if (parent == nullptr || clause.team == TeamKind::Thread) return nullptr;
+    if (parent->stride > 1) return "a team that takes several iterations divides only into threads";
+    const bool fits =
+        parent->whole_block || (clause.team == TeamKind::Warp && parent->threads == warp_size);
+    return fits ? nullptr : "the team around it is smaller";
+  }
+
+  void add_mapping(const For& loop, const Clause& clause, const Team* parent, int depth) {
+    std::string line = describe(loop, clause, parent);
+    if (parent == nullptr && is_once(loop)) {
+      line =
+          launch_.threads == 1 ? "One thread runs this in order." : "One block runs this in order.";
+    }
+    launch_.mapping.push_back(std::string(2 * static_cast<size_t>(depth), ' ') + line);
+  }
+
+  Launch& launch_;
+  Diagnostics& diagnostics_;
+};
+
+}  // namespace
+
+void assign_teams(Function& kernel, Context& context) {
+  kernel.body = rewrite_launches(kernel.body, [&](Launch launch, SourceRange range) {
+    launch.body = Assigner(launch, context.diagnostics).visit(launch.body, nullptr, nullptr, 0);
+    return make(std::move(launch), range);
+  });
+}
+
+}  // namespace paracc::passes

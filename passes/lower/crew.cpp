@@ -1,0 +1,152 @@
+#include "passes/lower/crew.h"
+
+#include "passes/analysis/scan_slice.h"
+#include "passes/support/queries.h"
+#include "passes/support/reductions.h"
+#include "passes/support/substitute.h"
+
+namespace paracc::passes {
+namespace {
+
+// The groups of threads, each the size of a team's, that a crew divides into.
+struct Groups {
+  Expr own;
+  Expr count;
+};
+
+Groups groups_of(const Crew& crew, const Team& team) {
+  if (crew.team && team.threads == 1) return {crew.lane, small(crew.team->lanes)};
+  const int available = crew.team ? crew.team->threads : crew.block_threads;
+  const Expr count = integer(available / team.threads);
+  const Expr own =
+      available == team.threads ? small(0) : divide(thread_index(), small(team.threads));
+  if (crew.team) return {own, count};
+  return {add(multiply(block_index(), count), own), multiply(block_count(), count)};
+}
+
+// The body with the loop's index as a constant of the given value.
+Stmt at_index(const For& loop, const Expr& value,
+              const std::function<Stmt(const Expr& index, const Stmt& body)>& wrap,
+              SourceRange range) {
+  const Symbol index = new_constant(loop.index->name, Type::Long);
+  return block({declare(index, value, range),
+                wrap(read(index), substitute(loop.body, {.symbols = {{loop.index, index}}}))});
+}
+
+For strided(const std::string& name, const Expr& begin, const Expr& end, const Expr& step) {
+  For loop = range_loop(new_index(name), begin, end, block());
+  loop.step = converted(Type::Long, step);
+  return loop;
+}
+
+// Unrolled, so that the subscripts of what each lane keeps are constants.
+Stmt deal_in_turns(const For& loop, SourceRange range, const Crew& crew) {
+  const Expr lanes = integer(crew.team->lanes);
+  For turns = range_loop(new_index("turn"), integer(0), integer(loop.spread->turns), block());
+  turns.unrolled = true;
+  const auto wrap = [&](const Expr& index, const Stmt& body) {
+    const Expr own_element = divide(index, lanes);
+    const Stmt in_registers = rewrite_exprs(
+        body, [&](const Expr& expr) { return same(expr, own_element) ? read(turns.index) : expr; });
+    return branch(less(index, loop.end), in_registers, block(), range);
+  };
+  turns.body = at_index(loop, add(multiply(read(turns.index), lanes), crew.lane), wrap, range);
+  return make(std::move(turns), range);
+}
+
+Stmt deal_adjacent(const For& loop, SourceRange range, const Groups& groups, Crew inner,
+                   const BodyLowering& lower_body) {
+  const Team& team = loop.spread->team;
+  const Expr taken = integer(loop.spread->iterations);
+  const Expr trips = trip_count(loop);
+  const std::string& name = loop.index->name;
+  For outer =
+      strided(name + "_first", multiply(groups.own, taken), trips, multiply(groups.count, taken));
+  const Expr own = add(read(outer.index), slot_in(team));
+  const Expr has_place = team.lanes * team.stride == team.threads
+                             ? boolean(true)
+                             : less(lane_in(team), small(team.lanes));
+  const auto lower = [&](const Expr& /*index*/, const Stmt& body) {
+    return lower_body(body, inner);
+  };
+  if (loop.spread->iterations > team.stride) {
+    For each = strided(name + "_step", own, minimum(add(read(outer.index), taken), trips),
+                       small(team.stride));
+    each.body = at_index(loop, index_after(loop, read(each.index)), lower, range);
+    outer.body = make(std::move(each), range);
+  } else if (shares_barriers(team)) {
+    std::vector<Stmt> statements;
+    inner.active = bind_once(both(less(own, trips), has_place), "active", statements);
+    statements.push_back(at_index(loop, index_after(loop, own), lower, range));
+    outer.body = block(statements);
+  } else {
+    outer.body = branch(both(less(own, trips), has_place),
+                        at_index(loop, index_after(loop, own), lower, range), block(), range);
+  }
+  return make(std::move(outer), range);
+}
+
+}  // namespace
+
+Stmt deal_out(const For& loop, SourceRange range, const Crew& crew,
+              const BodyLowering& lower_body) {
+  const Spread& spread = *loop.spread;
+  if (spread.turns > 0) return deal_in_turns(loop, range, crew);
+  std::vector<Stmt> statements;
+  Crew inner{.team = spread.team, .block_threads = crew.block_threads, .lane = small(0)};
+  if (spread.team.lanes > 1) inner.lane = bind_once(lane_in(spread.team), "lane", statements);
+  const Groups groups = groups_of(crew, spread.team);
+  if (!crew.team && is_once(loop) && spread.team.whole_block && spread.iterations == 1) {
+    statements.push_back(lower_body(loop.body, inner));
+  } else if (spread.iterations > 1) {
+    statements.push_back(deal_adjacent(loop, range, groups, inner, lower_body));
+  } else {
+    For own = loop;
+    own.header.directives = nullptr;
+    own.parallelism.reset();
+    own.spread.reset();
+    own.begin = add(loop.begin, multiply(groups.own, loop.step));
+    own.step = multiply(groups.count, loop.step);
+    own.body = lower_body(loop.body, inner);
+    statements.push_back(make(std::move(own), range));
+  }
+  return block(statements);
+}
+
+// The lanes take adjacent iterations in rounds. Each works out what its iteration adds, learns
+// what those before it add, and only then runs the iteration.
+Stmt deal_out_scan(const For& loop, SourceRange range, const Crew& crew,
+                   const std::function<Stmt(const Reduction&)>& exchange) {
+  const std::vector<Reduction>& scans = loop.parallelism->scans;
+  const Expr trips = trip_count(loop);
+  For rounds = strided(loop.index->name + "_first", integer(0), trips, small(crew.team->lanes));
+  const Expr own = add(read(rounds.index), crew.lane);
+  const auto wrap = [&](const Expr& /*index*/, const Stmt& body) {
+    const Expr has_work = both(crew.active, less(own, trips));
+    std::vector<Stmt> declarations;
+    std::vector<Stmt> exchanges;
+    std::vector<Stmt> carries;
+    Substitution own_values;
+    for (const Reduction& scan : scans) {
+      const Symbol& running = scan.values[0];
+      const Symbol value = new_variable(running->name + "_own", running->type);
+      const Symbol total = new_variable(running->name + "_round", running->type);
+      own_values.symbols[running] = value;
+      declarations.insert(declarations.end(),
+                          {declare(value, identity(scan.combiner, running->type), range),
+                           declare(total, identity(scan.combiner, running->type), range)});
+      exchanges.push_back(exchange({scan.combiner, {value, total}}));
+      exchanges.push_back(
+          assign(read(value), combine(scan.combiner, read(running), read(value)), range));
+      carries.push_back(accumulate(scan.combiner, read(running), read(total), range));
+    }
+    return block({block(declarations),
+                  branch(has_work, duplicate(scan_slice(body, scans), own_values), block(), range),
+                  block(exchanges), branch(has_work, substitute(body, own_values), block(), range),
+                  block(carries)});
+  };
+  rounds.body = at_index(loop, index_after(loop, own), wrap, range);
+  return make(std::move(rounds), range);
+}
+
+}  // namespace paracc::passes

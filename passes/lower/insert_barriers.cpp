@@ -1,0 +1,196 @@
+// Puts a barrier wherever one lane of a team may touch memory that another has touched since the
+// last one, and either of them writes.
+#include <algorithm>
+
+#include "passes/passes.h"
+#include "passes/support/queries.h"
+#include "passes/support/teams.h"
+
+namespace paracc::passes {
+namespace {
+
+struct Touch {
+  Symbol matrix;
+  bool writes = false;
+  // If set, the element decides which lane touches it, by a rule that this identifies.
+  Expr owner;
+};
+using Touches = std::vector<Touch>;
+
+bool have_one_owner(const Touch& one, const Touch& other) {
+  return one.owner && other.owner && same(one.owner, other.owner);
+}
+
+bool clash(const Touches& earlier, const Touches& later) {
+  return std::ranges::any_of(earlier, [&](const Touch& one) {
+    return std::ranges::any_of(later, [&](const Touch& other) {
+      return one.matrix == other.matrix && (one.writes || other.writes) &&
+             !have_one_owner(one, other);
+    });
+  });
+}
+
+void add_touch(Touches& touches, const Touch& touch) {
+  const auto is_it = [&](const Touch& other) {
+    return other.matrix == touch.matrix && other.writes == touch.writes &&
+           (touch.owner ? have_one_owner(touch, other) : !other.owner);
+  };
+  if (std::ranges::none_of(touches, is_it)) touches.push_back(touch);
+}
+
+void add_touches(Touches& touches, const Touches& more) {
+  for (const Touch& touch : more) add_touch(touches, touch);
+}
+
+// Two loops give an element to the same lane if they start alike and put their index at the same
+// place in subscripts that are otherwise the same.
+class Ownership {
+ public:
+  Expr of(const Expr& access, const For* loop) const {
+    if (loop == nullptr) return nullptr;
+    if (loop->spread->is_errand) return read(placeholder_);
+    if (loop->spread->team.threads != 1 || loop->spread->iterations != 1 ||
+        !is_constant(loop->step, 1) || !is_constant(loop->begin, 0)) {
+      return nullptr;
+    }
+    for (size_t axis = 0; axis < access->operands.size(); ++axis) {
+      const Expr& subscript = access->operands[axis];
+      if (subscript->symbol == loop->index) return integer(static_cast<int64_t>(axis));
+      // A team's own part of shared or global memory.
+      const bool is_offset =
+          subscript->is(Op::Add) && subscript->operands[1]->symbol == loop->index;
+      if (is_offset && reads_only(subscript->operands[0], is_given) && access->operands.size() == 1)
+        return subscript->operands[0];
+    }
+    return nullptr;
+  }
+
+ private:
+  Symbol placeholder_ = new_constant("first_lane", Type::Long);
+};
+
+// Works through the common code of one team.
+class Inserter {
+ public:
+  Inserter(const Team& team, const SymbolSet& watched, const Ownership& ownership)
+      : team_(team), watched_(watched), ownership_(ownership) {}
+
+  // The team's next iteration uses the same memory for its own matrices.
+  Stmt run(const Stmt& body, bool repeats) {
+    const Stmt result = visit(body);
+    const SymbolSet own = uses_of(body).declared;
+    std::erase_if(pending_,
+                  [&](const Touch& touch) { return !repeats || !own.contains(touch.matrix); });
+    return block({result, barrier_before(touches_of(body))});
+  }
+
+ private:
+  void collect(const Stmt& stmt, const For* spread, bool is_deep, Touches& touches) const {
+    const auto* store = stmt->as<Store>();
+    const auto* atomic = stmt->as<Atomic>();
+    for_each_own_expr(stmt, [&](const Expr& own) {
+      const bool is_target = (store != nullptr && own == store->target) ||
+                             (atomic != nullptr && own == atomic->target);
+      walk(own, [&](const Expr& expr) {
+        if (!expr->is_read() || !watched_.contains(expr->symbol)) return;
+        add_touch(touches, {expr->symbol, is_target && expr == own, ownership_.of(expr, spread)});
+      });
+    });
+    if (!is_deep) return;
+    if (spread == nullptr && spread_of(stmt) != nullptr) spread = stmt->as<For>();
+    for_each_child(stmt, [&](const Stmt& child) { collect(child, spread, true, touches); });
+  }
+
+  Touches touches_of(const Stmt& stmt, bool is_deep = true) const {
+    Touches touches;
+    collect(stmt, nullptr, is_deep, touches);
+    return touches;
+  }
+
+  Stmt barrier_before(const Touches& touches) {
+    if (!clash(pending_, touches)) return block();
+    pending_.clear();
+    return make(Collective{.kind = Collective::Kind::Barrier, .team = team_});
+  }
+
+  Stmt visit(const Stmt& stmt) {
+    if (stmt->as<Block>() != nullptr)
+      return map_children(stmt, [&](const Stmt& child) { return visit(child); });
+    const bool is_whole = spread_of(stmt) != nullptr || !contains_spread(stmt);
+    const Touches touches = touches_of(stmt, is_whole);
+    const Stmt barrier = barrier_before(touches);
+    add_touches(pending_, touches);
+    return block({barrier, is_whole ? visit_whole(stmt) : visit_parts(stmt)});
+  }
+
+  Stmt visit_whole(const Stmt& stmt) {
+    walk(stmt, [&](const Stmt& inner) {
+      if (const auto* jump = inner->as<Jump>()) add_touches(at_exit_[jump->target], pending_);
+    });
+    // A block combines its results behind a barrier of its own.
+    if (spread_of(stmt) != nullptr && team_.whole_block &&
+        !stmt->as<For>()->parallelism->reductions.empty())
+      pending_.clear();
+    return stmt;
+  }
+
+  Stmt visit_parts(const Stmt& stmt) {
+    const LoopHeader* header = header_of(stmt);
+    const Touches before = pending_;
+    Touches after = header != nullptr ? before : Touches{};
+    Stmt result;
+    if (stmt->as<If>() != nullptr) {
+      result = map_children(stmt, [&](const Stmt& side) {
+        pending_ = before;
+        Stmt changed = visit(side);
+        add_touches(after, pending_);
+        return changed;
+      });
+    } else {
+      int parts_left = stmt->as<While>() != nullptr ? 2 : 1;
+      result = map_children(stmt, [&](const Stmt& part) {
+        Stmt changed = visit(part);
+        return header != nullptr && --parts_left == 0
+                   ? block({changed, barrier_before(touches_of(stmt))})
+                   : changed;
+      });
+      add_touches(after, pending_);
+      add_touches(after, touches_of(stmt, false));
+      add_touches(after, at_exit_[header != nullptr ? header->label : stmt->as<Scope>()->label]);
+    }
+    pending_ = std::move(after);
+    return result;
+  }
+
+  Team team_;
+  const SymbolSet& watched_;
+  const Ownership& ownership_;
+  Touches pending_;
+  std::map<Label, Touches> at_exit_;
+};
+
+}  // namespace
+
+void insert_barriers(Function& kernel, Context& /*context*/) {
+  const Ownership ownership;
+  kernel.body = rewrite_launches(kernel.body, [&](Launch launch, SourceRange range) {
+    SymbolSet watched = uses_of(launch.body).written;
+    std::erase_if(watched, [](const Symbol& symbol) { return !symbol->is_matrix(); });
+    walk(launch.body, [&](const Stmt& stmt) {
+      const auto* declaration = stmt->as<Declare>();
+      if (declaration != nullptr && declaration->place == Place::Register)
+        watched.erase(declaration->symbol);
+    });
+    launch.body = rewrite(launch.body, [&](const Stmt& stmt) {
+      const Spread* spread = spread_of(stmt);
+      if (spread == nullptr || spread->team.lanes == 1) return stmt;
+      const bool repeats = !is_once(*stmt->as<For>());
+      return map_children(stmt, [&](const Stmt& body) {
+        return Inserter(spread->team, watched, ownership).run(body, repeats);
+      });
+    });
+    return make(std::move(launch), range);
+  });
+}
+
+}  // namespace paracc::passes

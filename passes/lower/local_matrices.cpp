@@ -1,0 +1,70 @@
+#include "passes/lower/local_matrices.h"
+
+#include <algorithm>
+
+#include "passes/support/teams.h"
+
+namespace paracc::passes {
+namespace {
+
+class Survey {
+ public:
+  std::vector<LocalMatrix> run(const Stmt& body) {
+    visit(body);
+    for (const Clause& clause : clauses_within(body)) {
+      if (clause.kind != ClauseKind::Place) continue;
+      for (const Symbol& symbol : clause.symbols) {
+        if (positions_.contains(symbol)) matrices_[positions_[symbol]].request = clause;
+      }
+    }
+    return std::move(matrices_);
+  }
+
+ private:
+  void visit(const Stmt& stmt) {
+    const auto* declaration = stmt->as<Declare>();
+    if (declaration != nullptr && declaration->symbol->is_matrix() && declaration->values.empty()) {
+      positions_[declaration->symbol] = matrices_.size();
+      depths_.push_back(spread_.size());
+      matrices_.push_back({.symbol = declaration->symbol, .owner = spread_.back()->spread->team});
+    }
+    const auto* store = stmt->as<Store>();
+    for_each_own_expr(stmt, [&](const Expr& own) {
+      walk(own, [&](const Expr& expr) { note(expr, store != nullptr && expr == store->target); });
+    });
+    if (const auto* atomic = stmt->as<Atomic>();
+        atomic != nullptr && positions_.contains(atomic->target->symbol)) {
+      LocalMatrix& matrix = matrices_[positions_[atomic->target->symbol]];
+      matrix.is_written_in_common = false;
+      matrix.lane_loops.reset();
+    }
+    if (spread_of(stmt) != nullptr) spread_.push_back(stmt->as<For>());
+    for_each_child(stmt, [&](const Stmt& child) { visit(child); });
+    if (spread_of(stmt) != nullptr) spread_.pop_back();
+  }
+
+  void note(const Expr& access, bool writes) {
+    if (!access->is_read() || !positions_.contains(access->symbol)) return;
+    LocalMatrix& matrix = matrices_[positions_[access->symbol]];
+    const size_t levels_below = spread_.size() - depths_[positions_[access->symbol]];
+    if (writes && levels_below > 0) matrix.is_written_in_common = false;
+    const For& loop = *spread_.back();
+    const bool is_lanes_own = levels_below == 1 && access->operands.size() == 1 &&
+                              access->operands[0]->symbol == loop.index &&
+                              loop.spread->team.threads == 1 && loop.spread->iterations == 1 &&
+                              is_constant(loop.begin, 0) && is_constant(loop.step, 1);
+    if (!is_lanes_own) matrix.lane_loops.reset();
+    if (matrix.lane_loops) matrix.lane_loops->push_back(&loop);
+  }
+
+  std::vector<LocalMatrix> matrices_;
+  std::vector<size_t> depths_;
+  SymbolMap<size_t> positions_;
+  std::vector<const For*> spread_;
+};
+
+}  // namespace
+
+std::vector<LocalMatrix> local_matrices(const Stmt& body) { return Survey().run(body); }
+
+}  // namespace paracc::passes

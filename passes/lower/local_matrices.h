@@ -1,0 +1,22 @@
+// The matrices that a launch declares, and how its teams use them.
+#pragma once
+
+#include "passes/support/clauses.h"
+
+namespace paracc::passes {
+
+struct LocalMatrix {
+  Symbol symbol;
+  Team owner;
+  std::optional<Clause> request;  // a `place`
+  // Only the owner's common code writes it, so each lane could keep a whole copy.
+  bool is_written_in_common = true;
+  // If each lane touches only the elements whose number is its own, modulo the lanes, these are
+  // the loops in which it does.
+  std::optional<std::vector<const For*>> lane_loops = std::vector<const For*>{};
+};
+
+// In the order of their declarations, without tables. The pointers are into `body`.
+std::vector<LocalMatrix> local_matrices(const Stmt& body);
+
+}  // namespace paracc::passes

@@ -1,0 +1,60 @@
+#include "passes/lower/offsets.h"
+
+namespace paracc::passes {
+namespace {
+
+Expr definition_or_self(const Facts& facts, const Expr& expr) {
+  const Expr definition = expr->is_read() ? facts.definition(expr->symbol) : nullptr;
+  return definition ? definition : expr;
+}
+
+bool is_zero_clamped(const Expr& expr) {
+  return expr->is(Op::Max) && is_constant(expr->operands[1], 0);
+}
+
+// Equal whenever the matrix has an element, so that no extent is below 1.
+bool same_extent(const Expr& left, const Expr& right) {
+  if (is_zero_clamped(left)) return same_extent(left->operands[0], right);
+  if (is_zero_clamped(right)) return same_extent(left, right->operands[0]);
+  if (left->is(Op::Multiply) && right->is(Op::Multiply)) {
+    return same_extent(left->operands[0], right->operands[0]) &&
+           same_extent(left->operands[1], right->operands[1]);
+  }
+  return same(left, right);
+}
+
+// `k`, if `outer` is k / span and `inner` is k % span; else null.
+Expr rejoined(const Facts& facts, const Expr& outer, const Expr& inner, const Expr& span) {
+  const Expr quotient = definition_or_self(facts, outer);
+  const Expr remainder = definition_or_self(facts, inner);
+  if (!quotient->is(Op::Divide) || !remainder->is(Op::Remainder)) return nullptr;
+  const bool matches = same(quotient->operands[0], remainder->operands[0]) &&
+                       same(quotient->operands[1], remainder->operands[1]) &&
+                       same_extent(quotient->operands[1], span);
+  return matches ? quotient->operands[0] : nullptr;
+}
+
+}  // namespace
+
+Expr offset_of(const Facts& facts, const Expr& access) {
+  const std::vector<Expr>& extents = access->symbol->extents;
+  const auto extents_from = [&](size_t axis) {
+    return product({extents.begin() + static_cast<ptrdiff_t>(axis), extents.end()});
+  };
+  // The last axes often come from one collapsed index, which is then their offset.
+  size_t axis = extents.size() - 1;
+  Expr tail = access->operands[axis];
+  while (axis > 0) {
+    const Expr whole = rejoined(facts, access->operands[axis - 1], tail, extents_from(axis));
+    if (!whole) break;
+    tail = whole;
+    --axis;
+  }
+  Expr offset = integer(0);
+  for (size_t leading = 0; leading < axis; ++leading) {
+    offset = add(multiply(offset, extents[leading]), access->operands[leading]);
+  }
+  return add(multiply(offset, extents_from(axis)), tail);
+}
+
+}  // namespace paracc::passes

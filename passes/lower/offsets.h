@@ -1,0 +1,10 @@
+#pragma once
+
+#include "passes/analysis/facts.h"
+
+namespace paracc::passes {
+
+// How many elements into its matrix an access is.
+Expr offset_of(const Facts& facts, const Expr& access);
+
+}  // namespace paracc::passes

@@ -1,0 +1,265 @@
+// Decides where each local matrix lives, and gives each team its own part of that memory. A
+// placement that suits only some sizes is guarded, beside a version that uses the workspace.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "passes/lower/local_matrices.h"
+#include "passes/lower/offsets.h"
+#include "passes/passes.h"
+#include "passes/support/gpu.h"
+#include "passes/support/reductions.h"
+#include "passes/support/substitute.h"
+#include "passes/support/teams.h"
+
+namespace paracc::passes {
+namespace {
+
+constexpr int64_t register_bytes = 255 * 4;
+// What a thread keeps in registers unasked, or when the size is not a constant.
+constexpr int64_t modest_register_bytes = 256;
+// Left free in shared memory for the teams' reductions.
+constexpr int64_t exchange_bytes = 8 << 10;
+// Launches get fewer blocks rather than a larger workspace than this.
+constexpr int64_t modest_workspace_bytes = 256 << 20;
+
+struct Home {
+  Symbol storage;
+  Place place = Place::Register;
+  std::function<Expr(const Expr& offset)> subscript = [](const Expr& offset) { return offset; };
+  bool is_private = false;  // to one thread
+};
+
+class Placer {
+ public:
+  // The general version makes no assumption about sizes.
+  Placer(const Facts& facts, Context& context, Launch launch, bool is_general)
+      : facts_(facts), context_(context), launch_(std::move(launch)), is_general_(is_general) {}
+
+  Stmt run(SourceRange range) {
+    std::vector<LocalMatrix> matrices = local_matrices(launch_.body);
+    // Requests have the first claim on shared memory.
+    std::ranges::stable_partition(
+        matrices, [](const LocalMatrix& matrix) { return matrix.request.has_value(); });
+    std::vector<LocalMatrix> in_workspace;
+    for (const LocalMatrix& matrix : matrices) {
+      if (!place_on_chip(matrix)) in_workspace.push_back(matrix);
+    }
+    place_in_workspace(in_workspace);
+    launch_.body = rewrite(launch_.body, [&](const Stmt& stmt) { return rehoused(stmt); });
+    return make(launch_, range);
+  }
+
+  // For which calls the result is valid.
+  const Expr& guard() const { return guard_; }
+
+ private:
+  bool place_on_chip(const LocalMatrix& matrix) {
+    if (!matrix.request)
+      return in_registers(matrix, modest_register_bytes, false) ||
+             (matrix.owner.lanes > 1 && in_shared(matrix, plain_shared_bytes));
+    if (matrix.request->place == Place::Global) return false;
+    const bool is_shared = matrix.request->place == Place::Shared;
+    const int64_t most_shared = most_shared_bytes(context_.options.architecture) -
+                                exchange_bytes * (shares_barriers(matrix.owner) ? 4 : 1);
+    if (is_shared ? in_shared(matrix, most_shared)
+                  : in_registers(matrix, register_bytes, true) || across_lanes(matrix)) {
+      return true;
+    }
+    if (is_general_) return false;
+    std::string reason =
+        fmt::format("a block has {} bytes of shared memory for its matrices", most_shared);
+    if (!is_shared)
+      reason = fmt::format("a thread has at most {} bytes of registers", register_bytes);
+    if (!is_shared && !can_be_whole_in_each_lane(matrix) && !matrix.lane_loops) {
+      reason = fmt::format("the threads of its team share elements of '{}'", matrix.symbol->name);
+    }
+    context_.diagnostics.report(
+        DiagnosticId::ImpossibleDirective, matrix.request->range,
+        fmt::format("'{}' cannot be met: {}", opi::to_text(*matrix.request), reason));
+    return false;
+  }
+
+  // Whether the condition holds, or can be left to the launcher.
+  bool assume(const Expr& condition) {
+    if (condition->is_literal() || is_general_) return is_constant(condition, 1);
+    guard_ = both(guard_, condition);
+    return true;
+  }
+
+  static bool can_be_whole_in_each_lane(const LocalMatrix& matrix) {
+    return matrix.owner.lanes == 1 ||
+           (matrix.is_written_in_common && !shares_barriers(matrix.owner));
+  }
+
+  Home& settle(const LocalMatrix& matrix, Place place, const Expr& elements) {
+    const Symbol& symbol = matrix.symbol;
+    return homes_[symbol] = {.storage = new_variable(symbol->name, symbol->type, {elements}),
+                             .place = place,
+                             .is_private = matrix.owner.lanes == 1};
+  }
+
+  bool in_registers(const LocalMatrix& matrix, int64_t most_bytes, bool is_requested) {
+    const Expr size = product(matrix.symbol->extents);
+    if (!can_be_whole_in_each_lane(matrix) || (!size->is_literal() && !is_requested)) return false;
+    if (!size->is_literal() && matrix.owner.lanes > 1 && matrix.lane_loops) return false;
+    const Expr room = integer((size->is_literal() ? most_bytes : modest_register_bytes) /
+                              bytes_of(matrix.symbol->type));
+    if (!assume(at_most(size, room))) return false;
+    settle(matrix, Place::Register, size->is_literal() ? maximum(size, integer(1)) : room);
+    return true;
+  }
+
+  // Each lane keeps the elements that it touches.
+  bool across_lanes(const LocalMatrix& matrix) {
+    if (!matrix.lane_loops || matrix.owner.lanes == 1) return false;
+    const Expr lanes = integer(matrix.owner.lanes);
+    Expr longest = matrix.symbol->extents[0];
+    for (const For* loop : *matrix.lane_loops) {
+      const Expr end = facts_.upper_bound(loop->end, is_given);
+      if (end && !same(end, matrix.symbol->extents[0])) longest = maximum(longest, end);
+      if (!end) return false;
+    }
+    const int64_t element_bytes = std::max(bytes_of(matrix.symbol->type), 4);
+    const int64_t turns =
+        constant_of(divide_up(longest, lanes)).value_or(modest_register_bytes / 2 / element_bytes);
+    if (turns * element_bytes > register_bytes ||
+        !assume(at_most(longest, multiply(integer(turns), lanes))))
+      return false;
+    settle(matrix, Place::Register, integer(std::max<int64_t>(turns, 1))).subscript =
+        [=](const Expr& offset) { return divide(offset, lanes); };
+    for (const For* loop : *matrix.lane_loops) {
+      int64_t& known = turns_[loop->index];
+      known = known == 0 ? turns : std::min(known, turns);
+    }
+    return true;
+  }
+
+  // The copies of neighbouring lanes are interleaved, so that their accesses are adjacent.
+  static void share_out(Home& home, const LocalMatrix& matrix, const Expr& team,
+                        const Expr& teams) {
+    const Expr size = product(matrix.symbol->extents);
+    const bool is_interleaved = matrix.owner.lanes == 1 || matrix.owner.stride > 1;
+    home.subscript = [=](const Expr& offset) {
+      return is_interleaved ? add(multiply(offset, teams), team)
+                            : add(multiply(team, size), offset);
+    };
+  }
+
+  bool in_shared(const LocalMatrix& matrix, int64_t most_bytes) {
+    const Expr teams = integer(teams_in_block(matrix.owner, launch_.threads));
+    const Expr elements = multiply(product(matrix.symbol->extents), teams);
+    const Expr total =
+        add(shared_bytes_, multiply(elements, integer(bytes_of(matrix.symbol->type))));
+    if (!assume(at_most(total, integer(most_bytes)))) return false;
+    shared_bytes_ = total;
+    share_out(settle(matrix, Place::Shared, elements), matrix, number_in_block(matrix.owner),
+              teams);
+    return true;
+  }
+
+  void place_in_workspace(const std::vector<LocalMatrix>& matrices) {
+    if (matrices.empty()) return;
+    const auto elements_a_block = [&](const LocalMatrix& matrix) {
+      return multiply(product(matrix.symbol->extents),
+                      integer(teams_in_block(matrix.owner, launch_.threads)));
+    };
+    Expr bytes = integer(1);
+    for (const LocalMatrix& matrix : matrices) {
+      bytes =
+          add(multiply(elements_a_block(matrix), integer(bytes_of(matrix.symbol->type))), bytes);
+    }
+    Expr most_blocks = minimum(maximum(divide(integer(modest_workspace_bytes), bytes), integer(1)),
+                               integer(full_grid));
+    if (const Expr wanted = facts_.upper_bound(launch_.blocks, is_given_integer))
+      most_blocks = minimum(wanted, most_blocks);
+    launch_.blocks = minimum(launch_.blocks, most_blocks);
+    for (const LocalMatrix& matrix : matrices) {
+      Home& home = settle(matrix, Place::Global, multiply(most_blocks, elements_a_block(matrix)));
+      const Expr teams = integer(teams_in_block(matrix.owner, launch_.threads));
+      share_out(home, matrix, add(multiply(block_index(), teams), number_in_block(matrix.owner)),
+                multiply(block_count(), teams));
+    }
+  }
+
+  Stmt rehoused(const Stmt& original) const {
+    const auto* declaration = original->as<Declare>();
+    if (declaration != nullptr && homes_.contains(declaration->symbol)) {
+      const Home& home = homes_.at(declaration->symbol);
+      return make(Declare{.symbol = home.storage, .place = home.place}, original->range);
+    }
+    const Stmt stmt = map_own_exprs(original, [&](const Expr& own) {
+      return rewrite(own, [&](const Expr& expr) {
+        if (!expr->is_read() || !homes_.contains(expr->symbol)) return expr;
+        const Home& home = homes_.at(expr->symbol);
+        return read(home.storage, {home.subscript(offset_of(facts_, expr))}, expr->range);
+      });
+    });
+    const auto* atomic = original->as<Atomic>();
+    if (atomic != nullptr && homes_.contains(atomic->target->symbol) &&
+        homes_.at(atomic->target->symbol).is_private) {
+      return without_atomicity(*stmt->as<Atomic>(), stmt->range);
+    }
+    if (stmt->as<For>() == nullptr || !turns_.contains(stmt->as<For>()->index)) return stmt;
+    For loop = *stmt->as<For>();
+    loop.spread->turns = turns_.at(loop.index);
+    return make(std::move(loop), stmt->range);
+  }
+
+  // CUDA has no atomics on a thread's own memory, and they would have no one to exclude.
+  static Stmt without_atomicity(const Atomic& atomic, SourceRange range) {
+    std::vector<Stmt> statements;
+    const Expr old = bind_once(atomic.target, "old", statements);
+    const bool replaces = atomic.combiner == Combiner::Replace;
+    const Expr fresh =
+        replaces ? atomic.value
+                 : combine(atomic.combiner, converted(atomic.value->type, old), atomic.value);
+    statements.push_back(assign(atomic.target, fresh, range));
+    if (atomic.result) statements.push_back(assign(read(atomic.result), old, range));
+    return block(statements);
+  }
+
+  const Facts& facts_;
+  Context& context_;
+  Launch launch_;
+  bool is_general_;
+  Expr guard_ = boolean(true);
+  Expr shared_bytes_ = integer(0);
+  SymbolMap<Home> homes_;
+  SymbolMap<int64_t> turns_;
+};
+
+// A matrix that the launcher declares outlives its launches, which only global memory does.
+void check_outer_requests(const Launch& launch, Diagnostics& diagnostics) {
+  const SymbolSet used = uses_of(launch.body).free();
+  for (const Clause& clause : clauses_within(launch.body)) {
+    if (clause.kind != ClauseKind::Place || clause.place == Place::Global ||
+        !used.contains(clause.symbols[0]))
+      continue;
+    diagnostics.report(
+        DiagnosticId::ImpossibleDirective, clause.range,
+        fmt::format("'{}' cannot be met: every team needs to see '{}'", opi::to_text(clause),
+                    clause.symbols[0]->name),
+        {{clause.symbols[0]->range,
+          "only a matrix that is declared inside a parallel loop can stay on chip"}});
+  }
+}
+
+}  // namespace
+
+void place_matrices(Function& kernel, Context& context) {
+  Facts facts(kernel);
+  kernel.body = rewrite_launches(kernel.body, [&](const Launch& launch, SourceRange range) {
+    check_outer_requests(launch, context.diagnostics);
+    Placer fast(facts, context, launch, false);
+    const Stmt placed = fast.run(range);
+    if (fast.guard()->is_literal()) return placed;
+    Launch general = launch;
+    general.name += "_any_size";
+    general.body = duplicate(launch.body);
+    facts.learn(general.body);
+    return branch(fast.guard(), placed, Placer(facts, context, general, true).run(range), range);
+  });
+}
+
+}  // namespace paracc::passes

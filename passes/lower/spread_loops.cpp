@@ -1,0 +1,153 @@
+// Rewrites each launch as the code of one thread: its share of every spread loop, and the
+// collectives through which its team combines results.
+#include <algorithm>
+
+#include "passes/lower/crew.h"
+#include "passes/passes.h"
+#include "passes/support/gpu.h"
+#include "passes/support/queries.h"
+#include "passes/support/reductions.h"
+#include "passes/support/substitute.h"
+
+namespace paracc::passes {
+namespace {
+
+// Whether the latest statement to touch the scalar gave it a value that adds nothing.
+bool starts_neutral(const Reduction& reduction, const std::vector<Stmt>& earlier) {
+  const Symbol& scalar = reduction.values[0];
+  for (auto stmt = earlier.rbegin(); stmt != earlier.rend(); ++stmt) {
+    const auto* declaration = (*stmt)->as<Declare>();
+    if (declaration != nullptr && declaration->symbol == scalar) {
+      return !declaration->values.empty() && declaration->values[0]->is_literal() &&
+             is_constant(equal(declaration->values[0], identity(reduction.combiner, scalar->type)),
+                         1);
+    }
+    if (uses_of(*stmt).written.contains(scalar)) break;
+  }
+  return false;
+}
+
+class Spreader {
+ public:
+  Stmt run(const Launch& launch) {
+    const Stmt body = visit(launch.body, {.block_threads = launch.threads});
+    if (scratch_words_ == 0) return body;
+    const Symbol sized = new_variable(scratch_->name, scratch_->type, {integer(scratch_words_)});
+    return block({make(Declare{.symbol = sized, .place = Place::Shared}),
+                  substitute(body, {.symbols = {{scratch_, sized}}})});
+  }
+
+ private:
+  Stmt visit(const Stmt& sequence, const Crew& crew) {
+    if (crew.team && crew.team->lanes == 1) return sequence;
+    std::vector<Stmt> statements;
+    for (const Stmt& stmt : statements_of(sequence)) {
+      Stmt result;
+      if (const Spread* spread = spread_of(stmt)) {
+        result = spread->is_errand ? run_errand(stmt, crew) : run_spread(stmt, crew, statements);
+      } else if (contains_spread(stmt)) {
+        result = map_children(stmt, [&](const Stmt& child) { return visit(child, crew); });
+      } else {
+        result = if_active(stmt, crew.active);
+      }
+      statements.push_back(result);
+    }
+    return block(statements);
+  }
+
+  static Stmt if_active(const Stmt& stmt, const Expr& active) {
+    if (active->is_literal() || stmt->as<Collective>() != nullptr) return stmt;
+    const auto* declaration = stmt->as<Declare>();
+    if (declaration == nullptr) return branch(active, stmt, block(), stmt->range);
+    if (declaration->symbol->is_matrix()) return stmt;
+    return map_own_exprs(stmt, [&](const Expr& value) {
+      return is_harmless(value) ? value : choose(active, value, integer(0, value->type));
+    });
+  }
+
+  Stmt collective(Collective::Kind kind, const Team& team, std::vector<Reduction> reductions,
+                  SourceRange range) {
+    if (reductions.empty()) return block();
+    if (team.whole_block) {
+      int64_t words = 0;
+      for (const Reduction& reduction : reductions) {
+        for (const Symbol& value : reduction.values) words += (bytes_of(value->type) + 3) / 4;
+      }
+      // As parac/team.cuh lays it out: a row for each warp, or for each lane if teams are wider
+      // apart.
+      const int rows =
+          team.stride < warp_size ? (team.threads + warp_size - 1) / warp_size : team.lanes;
+      scratch_words_ = std::max(
+          scratch_words_, words * team.stride * (kind == Collective::Kind::Broadcast ? 1 : rows));
+    }
+    return make(
+        Collective{kind, team, std::move(reductions), team.whole_block ? scratch_ : nullptr},
+        range);
+  }
+
+  Stmt run_errand(const Stmt& stmt, const Crew& crew) {
+    const For& errand = *stmt->as<For>();
+    return block(
+        {branch(both(crew.active, equal(crew.lane, small(0))), errand.body, block(), stmt->range),
+         collective(Collective::Kind::Broadcast, *crew.team, errand.parallelism->reductions,
+                    stmt->range)});
+  }
+
+  // Records which iteration each lane's candidate comes from, to settle ties as the source would.
+  static Stmt stamp(For& loop, Reduction& reduction, SourceRange range) {
+    const bool replaces = reduction.combiner == Combiner::Replace;
+    if (!replaces && reduction.values.size() == 1) return block();
+    const Symbol when = new_variable(reduction.values[0]->name + "_iteration", Type::Long);
+    const Expr iteration = divide(subtract(read(loop.index), loop.begin), loop.step);
+    const bool counts_down = reduction.last_wins && !replaces;
+    loop.body = add_companion(loop.body, reduction.values[0], when,
+                              counts_down ? subtract(integer(-2), iteration) : iteration);
+    reduction.values.insert(reduction.values.begin() + (replaces ? 0 : 1), when);
+    return declare(when, integer(-1), range);
+  }
+
+  Stmt run_spread(const Stmt& stmt, const Crew& crew, const std::vector<Stmt>& earlier) {
+    For loop = *stmt->as<For>();
+    const Team& team = loop.spread->team;
+    const SourceRange range = stmt->range;
+    std::vector<Reduction> reductions = loop.parallelism->reductions;
+    std::vector<Stmt> before;
+    std::vector<Stmt> after;
+    for (Reduction& reduction : reductions) {
+      if (picks(reduction.combiner)) before.push_back(stamp(loop, reduction, range));
+      if (!counts_repeats(reduction.combiner)) continue;
+      // The starting value, and each smaller team's result, must count only once.
+      const Expr value = read(reduction.values[0]);
+      const Stmt clear = assign(value, identity(reduction.combiner, value->type), range);
+      if (!starts_neutral(reduction, earlier))
+        before.push_back(branch(negation(equal(crew.lane, small(0))), clear, block(), range));
+      if (team.lanes > 1)
+        after.push_back(branch(negation(equal(lane_in(team), small(0))), clear, block(), range));
+    }
+    const auto lower_body = [&](const Stmt& body, const Crew& inner) { return visit(body, inner); };
+    const auto exchange = [&](const Reduction& scan) {
+      return collective(Collective::Kind::Scan, *crew.team, {scan}, range);
+    };
+    const Stmt dealt =
+        loop.parallelism->scans.empty()
+            ? branch(crew.active, deal_out(loop, range, crew, lower_body), block(), range)
+            : deal_out_scan(loop, range, crew, exchange);
+    if (!reductions.empty())
+      after.push_back(collective(Collective::Kind::Reduce, *crew.team, reductions, range));
+    return block({block(before), dealt, block(after)});
+  }
+
+  Symbol scratch_ = new_variable("exchange", Type::UInt, {integer(0)});
+  int64_t scratch_words_ = 0;
+};
+
+}  // namespace
+
+void spread_loops(Function& kernel, Context& /*context*/) {
+  kernel.body = rewrite_launches(kernel.body, [](Launch launch, SourceRange range) {
+    launch.body = Spreader().run(launch);
+    return make(std::move(launch), range);
+  });
+}
+
+}  // namespace paracc::passes

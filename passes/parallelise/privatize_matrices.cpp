@@ -1,0 +1,92 @@
+// Gives each iteration its own copy of the matrices that it writes before it reads them, where
+// that makes the loop parallel. If their last values are needed, the last iteration runs apart.
+#include <algorithm>
+
+#include "passes/analysis/verdict.h"
+#include "passes/passes.h"
+#include "passes/support/clauses.h"
+#include "passes/support/substitute.h"
+
+namespace paracc::passes {
+namespace {
+
+SymbolMap<size_t> count_reads(const Stmt& code) {
+  SymbolMap<size_t> counts;
+  walk(code, [&](const Stmt& stmt) {
+    const auto* store = stmt->as<Store>();
+    for_each_own_expr(stmt, [&](const Expr& own) {
+      walk(own, [&](const Expr& expr) {
+        if (expr->is_read() && (store == nullptr || expr != store->target)) ++counts[expr->symbol];
+      });
+    });
+  });
+  return counts;
+}
+
+class Privatizer {
+ public:
+  explicit Privatizer(const Function& kernel) : facts_(kernel), reads_(count_reads(kernel.body)) {}
+
+  Stmt visit(const Stmt& stmt) {
+    const auto* loop = stmt->as<For>();
+    // A declaration between two loops would keep a `collapse` from merging them.
+    if (find_clause(stmt, ClauseKind::Collapse) != nullptr) return stmt;
+    const bool is_candidate =
+        loop != nullptr && !loop->promised && find_clause(stmt, ClauseKind::Sequential) == nullptr;
+    return map_children(is_candidate ? privatized(stmt) : stmt,
+                        [&](const Stmt& child) { return visit(child); });
+  }
+
+ private:
+  Stmt privatized(const Stmt& stmt) {
+    const DependenceAnalysis analysis(facts_, stmt);
+    const Verdict verdict = judge(analysis, stmt);
+    if (verdict.obstacles.empty()) return stmt;
+    SymbolMap<size_t> reads_inside = count_reads(stmt);
+    Substitution copies;
+    bool keeps_last = false;
+    for (const Obstacle& obstacle : verdict.obstacles) {
+      const Symbol& matrix = obstacle.symbol;
+      if (!matrix || !matrix->is_matrix() || !analysis.writes_before_reading(matrix)) return stmt;
+      if (!matrix->is_local() || reads_inside[matrix] != reads_[matrix]) {
+        if (!analysis.last_iteration_writes_all(matrix)) return stmt;
+        keeps_last = true;
+      }
+      SymbolNode copy = *matrix;
+      copy.role = Role::Variable;
+      copies.symbols[matrix] = make_symbol(std::move(copy));
+    }
+    For loop = *substitute(stmt, copies)->as<For>();
+    for (const auto& [matrix, copy] : copies.symbols)
+      loop.body = block({declare(copy, nullptr, stmt->range), loop.body});
+    const Stmt result = keeps_last ? with_last_apart(loop, stmt) : make(loop, stmt->range);
+    facts_.learn(result);
+    for (const auto& [symbol, count] : count_reads(result))
+      reads_[symbol] += count - reads_inside[symbol];
+    return result;
+  }
+
+  static Stmt with_last_apart(For loop, const Stmt& original) {
+    const Expr trips = trip_count(loop);
+    const Symbol last = new_constant(loop.index->name, Type::Long);
+    const Stmt declaration =
+        declare(last, index_after(loop, subtract(trips, integer(1))), original->range);
+    const Stmt final_iteration =
+        duplicate(original->as<For>()->body, {.symbols = {{loop.index, last}}});
+    loop.end = read(last);
+    return make(If{less(integer(0), trips),
+                   block({declaration, make(loop, original->range), final_iteration}), block()},
+                original->range);
+  }
+
+  Facts facts_;
+  SymbolMap<size_t> reads_;
+};
+
+}  // namespace
+
+void privatize_matrices(Function& kernel, Context& /*context*/) {
+  kernel.body = Privatizer(kernel).visit(kernel.body);
+}
+
+}  // namespace paracc::passes

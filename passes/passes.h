@@ -1,0 +1,49 @@
+// Every pass, in the order of the table in pipeline.cpp. Each is one file.
+#pragma once
+
+#include "passes/pipeline.h"
+#include "passes/support/build.h"
+
+namespace paracc::passes {
+
+struct Context {
+  const Options& options;
+  Diagnostics& diagnostics;
+};
+
+// prepare/: one plain form for the many ways of writing a program.
+void inline_calls(Function& kernel, Context& context);
+void hoist_checks(Function& kernel, Context& context);
+void structure_jumps(Function& kernel, Context& context);
+void count_loops(Function& kernel, Context& context);
+void simplify(Function& kernel, Context& context);
+void isolate_loop_control(Function& kernel, Context& context);
+
+// parallelise/: removes the dependences that are only a matter of storage, then finds the rest.
+void privatize_scalars(Function& kernel, Context& context);
+void check_promises(Function& kernel, Context& context);
+void privatize_matrices(Function& kernel, Context& context);
+void reorder_nests(Function& kernel, Context& context);
+void promote_elements(Function& kernel, Context& context);
+void find_parallelism(Function& kernel, Context& context);
+
+// schedule/: chooses directives where there are none, and applies those that reshape loops.
+void check_directives(Function& kernel, Context& context);
+void split_versions(Function& kernel, Context& context);
+void copy_reduced_matrices(Function& kernel, Context& context);
+void schedule_launches(Function& kernel, Context& context);
+void schedule_teams(Function& kernel, Context& context);
+void collapse_nests(Function& kernel, Context& context);
+void split_reductions(Function& kernel, Context& context);
+
+// lower/: from loops with teams to host code, launches and threads.
+void size_matrices(Function& kernel, Context& context);
+void form_launches(Function& kernel, Context& context);
+void assign_teams(Function& kernel, Context& context);
+void place_matrices(Function& kernel, Context& context);
+void single_out_effects(Function& kernel, Context& context);
+void insert_barriers(Function& kernel, Context& context);
+void spread_loops(Function& kernel, Context& context);
+void lay_out_memory(Function& kernel, Context& context);
+
+}  // namespace paracc::passes

@@ -1,0 +1,90 @@
+#include "passes/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "ir/verifier.h"
+#include "passes/passes.h"
+
+namespace paracc::passes {
+namespace {
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Function&, Context&);
+};
+
+constexpr std::array pipeline = {
+    Pass{"inline-calls", inline_calls},
+    Pass{"hoist-checks", hoist_checks},
+    Pass{"structure-jumps", structure_jumps},
+    Pass{"count-loops", count_loops},
+    Pass{"simplify", simplify},
+    Pass{"isolate-loop-control", isolate_loop_control},
+    Pass{"privatize-scalars", privatize_scalars},
+    Pass{"check-promises", check_promises},
+    Pass{"check-directives", check_directives},
+    Pass{"privatize-matrices", privatize_matrices},
+    Pass{"reorder-nests", reorder_nests},
+    Pass{"promote-elements", promote_elements},
+    Pass{"find-parallelism", find_parallelism},
+    Pass{"split-versions", split_versions},
+    Pass{"copy-reduced-matrices", copy_reduced_matrices},
+    Pass{"schedule-launches", schedule_launches},
+    Pass{"schedule-teams", schedule_teams},
+    Pass{"size-matrices", size_matrices},
+    Pass{"collapse-nests", collapse_nests},
+    Pass{"split-reductions", split_reductions},
+    Pass{"form-launches", form_launches},
+    Pass{"assign-teams", assign_teams},
+    Pass{"place-matrices", place_matrices},
+    Pass{"single-out-effects", single_out_effects},
+    Pass{"insert-barriers", insert_barriers},
+    Pass{"spread-loops", spread_loops},
+    Pass{"lay-out-memory", lay_out_memory},
+    Pass{"simplify-lowered", simplify},
+};
+
+// No later pass finds fault with what a program means, only with its directives.
+constexpr std::string_view last_validating_pass = "check-promises";
+
+void run_until(std::string_view last, Function& kernel, Context context) {
+  const auto errors = [&] {
+    return std::ranges::count(context.diagnostics.all(), Severity::Error,
+                              [](const Diagnostic& found) { return severity_of(found.id); });
+  };
+  const auto earlier_errors = errors();
+  for (const Pass& pass : pipeline) {
+    try {
+      pass.run(kernel, context);
+      if (errors() > earlier_errors) return;
+      if (context.options.after_each_pass) context.options.after_each_pass(pass.name, kernel);
+      verify(kernel);
+    } catch (const InternalError& error) {
+      throw InternalError(
+          fmt::format("pass {} on {}: {}", pass.name, kernel.full_name(), error.what()));
+    }
+    if (pass.name == last) return;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names(pipeline.size());
+  std::ranges::transform(pipeline, names.begin(), &Pass::name);
+  return names;
+}
+
+Function lower(Function kernel, const Options& options, Diagnostics& diagnostics) {
+  run_until(pipeline.back().name, kernel, {options, diagnostics});
+  return kernel;
+}
+
+void validate(Function kernel, Diagnostics& diagnostics) {
+  run_until(last_validating_pass, kernel, {Options{}, diagnostics});
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,117 @@
+// Moves to the top of the kernel each check that sizes and scalars alone decide, so that a call is
+// refused before anything runs. The others become assertions.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/printer.h"
+#include "passes/analysis/facts.h"
+#include "passes/passes.h"
+#include "passes/support/linear.h"
+
+namespace paracc::passes {
+namespace {
+
+class Hoister {
+ public:
+  explicit Hoister(const Function& kernel) : facts_(kernel) {
+    for (const Symbol& parameter : kernel.parameters) {
+      checked_extents_.insert(checked_extents_.end(), parameter->extents.begin(),
+                              parameter->extents.end());
+    }
+  }
+
+  Stmt run(const Stmt& body) {
+    const Stmt rest = visit(body, boolean(true));
+    hoisted_.push_back(rest);
+    return block(hoisted_);
+  }
+
+ private:
+  Expr given(const Expr& expr) const { return facts_.in_terms_of(expr, is_given); }
+
+  Expr narrowed(const Expr& reached, const Expr& condition) const {
+    const Expr known = reached ? given(condition) : nullptr;
+    return known ? both(reached, known) : nullptr;
+  }
+
+  // `reached` says for which calls the statement runs, and is null if that depends on more.
+  Stmt visit(const Stmt& stmt, Expr reached) {
+    if (const auto* check = stmt->as<Check>()) {
+      return check->kind == Check::Kind::Require ? hoist(*check, stmt->range, reached) : stmt;
+    }
+    if (const auto* declaration = stmt->as<Declare>()) {
+      for (const Expr& extent : declaration->symbol->extents) check_extent(stmt, extent, reached);
+      return stmt;
+    }
+    if (const auto* choice = stmt->as<If>()) {
+      const Stmt then = visit(choice->then, narrowed(reached, choice->condition));
+      const Stmt otherwise =
+          visit(choice->otherwise, narrowed(reached, negation(choice->condition)));
+      return make(If{choice->condition, then, otherwise}, stmt->range);
+    }
+    if (const auto* loop = stmt->as<For>())
+      reached = narrowed(reached, less(small(0), trip_count(*loop)));
+    if (stmt->as<While>() != nullptr) reached = nullptr;
+    return map_children(stmt, [&](const Stmt& child) {
+      Stmt result = visit(child, reached);
+      if (reached) reached = reached_after(child, reached);
+      return result;
+    });
+  }
+
+  Expr reached_after(const Stmt& stmt, const Expr& reached) const {
+    if (!escaping_jump(stmt)) return reached;
+    const auto* choice = stmt->as<If>();
+    const bool is_early_exit = choice != nullptr && is_empty(choice->otherwise) &&
+                               statements_of(choice->then).back()->as<Jump>() != nullptr;
+    return is_early_exit ? narrowed(reached, negation(choice->condition)) : nullptr;
+  }
+
+  void check_extent(const Stmt& declaration, const Expr& extent, const Expr& reached) {
+    const Expr known = given(extent);
+    const auto is_it = [&](const Expr& other) { return same(other, known); };
+    if (!known || !reached || std::ranges::any_of(checked_extents_, is_it)) return;
+    const SymbolSet shown = symbols_of(known);
+    hoist({Check::Kind::Require,
+           at_least(known, integer(0)),
+           fmt::format("the extent {} of {} is negative", to_text(extent),
+                       declaration->as<Declare>()->symbol->name),
+           {shown.begin(), shown.end()}},
+          declaration->range, reached);
+  }
+
+  Stmt hoist(Check check, SourceRange range, const Expr& reached) {
+    const Expr condition = given(check.condition);
+    if (is_constant(condition, 1) || is_identity(facts_.expanded(check.condition))) return block();
+    if (!condition || !reached)
+      return make(Check{Check::Kind::Assert, check.condition, check.text}, range);
+    check.condition = either(negation(reached), condition);
+    std::erase_if(check.shown, [&](const Symbol& symbol) { return !given(read(symbol)); });
+    for (Symbol& symbol : check.shown) {
+      if (is_given(symbol)) continue;
+      const Expr value = choose(reached, given(read(symbol)), integer(0, symbol->type));
+      symbol = new_constant(symbol->name, symbol->type);
+      hoisted_.push_back(declare(symbol, value));
+    }
+    hoisted_.push_back(make(std::move(check), range));
+    return block();
+  }
+
+  static bool is_identity(const Expr& condition) {
+    return condition->is(Op::Equal) && is_signed_integer(condition->operands[0]->type) &&
+           is_constant(tidy(subtract(condition->operands[0], condition->operands[1])), 0);
+  }
+
+  Facts facts_;
+  std::vector<Expr> checked_extents_;
+  std::vector<Stmt> hoisted_;
+};
+
+}  // namespace
+
+void hoist_checks(Function& kernel, Context& /*context*/) {
+  kernel.body = Hoister(kernel).run(kernel.body);
+}
+
+}  // namespace paracc::passes

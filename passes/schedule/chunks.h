@@ -1,0 +1,22 @@
+#pragma once
+
+#include "passes/support/queries.h"
+
+namespace paracc::passes {
+
+// Chunk number `part` of `loop`, when it is cut into `parts` runs of adjacent iterations whose
+// length is a multiple of `granule`.
+inline Stmt chunk_of(For loop, SourceRange range, const Symbol& part, const Expr& parts,
+                     int64_t granule) {
+  std::vector<Stmt> statements;
+  const Expr trips = trip_count(loop);
+  const Expr granules = divide_up(trips, multiply(parts, integer(granule)));
+  const Expr length = bind_once(multiply(granules, integer(granule)), "chunk", statements);
+  const Expr first = bind_once(multiply(read(part), length), "first", statements);
+  loop.end = index_after(loop, minimum(add(first, length), trips));
+  loop.begin = index_after(loop, first);
+  statements.push_back(make(std::move(loop), range));
+  return block(statements);
+}
+
+}  // namespace paracc::passes

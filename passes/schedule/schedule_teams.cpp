@@ -1,0 +1,88 @@
+// Chooses directives for the loops inside a team that have none.
+#include "passes/analysis/host_code.h"
+#include "passes/analysis/lockstep.h"
+#include "passes/passes.h"
+#include "passes/schedule/nest_shape.h"
+#include "passes/support/gpu.h"
+
+namespace paracc::passes {
+namespace {
+
+struct Surroundings {
+  bool has_warps = false;               // the team is a block that can be divided into warps
+  std::optional<SymbolSet> spreadable;  // if not every loop is
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Facts& facts, int threads) : facts_(facts), threads_(threads) {}
+
+  Stmt visit(const Stmt& stmt, const Surroundings& around) const {
+    if (has_team(stmt)) return visit_team(stmt);
+    const auto visit_parts = [&](const Stmt& whole) {
+      return map_children(whole, [&](const Stmt& child) { return visit(child, around); });
+    };
+    if (!is_parallel(stmt)) return visit_parts(stmt);
+    const std::vector<Stmt> band = band_of(stmt);
+    if (const std::optional<TeamKind> team = choose_team(band, around)) {
+      return visit_team(with_clauses(stmt, band_clauses(band, *team)));
+    }
+    if (find_clause(stmt, ClauseKind::Collapse) == nullptr) return visit_parts(stmt);
+    return with_body(band, visit(body_of(band), around));
+  }
+
+  Surroundings whole_block() const {
+    return {.has_warps = threads_ > warp_size && threads_ % warp_size == 0};
+  }
+
+ private:
+  Stmt visit_team(const Stmt& loop) const {
+    const Clause& team = *find_clause(loop, ClauseKind::Team);
+    if (team.team == TeamKind::Thread) return loop;
+    const std::vector<Stmt> band = band_of(loop);
+    Surroundings inside;
+    if (team.team == TeamKind::Block && team.iterations == 1) inside = whole_block();
+    if (team.team == TeamKind::Block && team.iterations > 1)
+      inside.spreadable = reached_in_lockstep(band);
+    return with_body(band, visit(body_of(band), inside));
+  }
+
+  static Stmt with_body(const std::vector<Stmt>& band, Stmt body) {
+    for (auto level = band.rbegin(); level != band.rend(); ++level) {
+      body = map_children(*level, [&](const Stmt&) { return body; });
+    }
+    return body;
+  }
+
+  // None leaves the loop in order, for the sake of those inside it.
+  std::optional<TeamKind> choose_team(const std::vector<Stmt>& band,
+                                      const Surroundings& around) const {
+    const For& loop = *band[0]->as<For>();
+    if (around.spreadable && !around.spreadable->contains(loop.index)) return std::nullopt;
+    if (is_brief(facts_, band) || !float_accumulators(loop).empty()) return std::nullopt;
+    const Stmt& body = body_of(band);
+    const std::optional<TeamKind> inner_team = largest_team_within(body);
+    const bool scans = !loop.parallelism->scans.empty();
+    if (!inner_team) {
+      const bool is_wide = constant_of(width_of(facts_, body)).value_or(warp_size) >= warp_size / 2;
+      if (scans || !is_wide || !prefers_inner_lanes(facts_, band)) return TeamKind::Thread;
+    }
+    if (around.has_warps && !scans && inner_team <= TeamKind::Thread) return TeamKind::Warp;
+    return std::nullopt;
+  }
+
+  const Facts& facts_;
+  int threads_;
+};
+
+}  // namespace
+
+void schedule_teams(Function& kernel, Context& /*context*/) {
+  const Facts facts(kernel);
+  kernel.body = HostCode(kernel).rewrite_device_parts([&](const Stmt& stmt, Site /*site*/) {
+    const Scheduler scheduler(facts, threads_within(stmt, default_threads));
+    return scheduler.visit(stmt, scheduler.whole_block());
+  });
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,74 @@
+#include "passes/support/clauses.h"
+
+#include "passes/support/queries.h"
+
+namespace paracc::passes {
+
+const Clause* find_clause(const Stmt& stmt, ClauseKind kind) {
+  const LoopHeader* header = header_of(stmt);
+  if (header == nullptr) return nullptr;
+  for (const opi::Directive& directive : opi::directives_of(*header)) {
+    for (const Clause& clause : directive.clauses) {
+      if (clause.kind == kind) return &clause;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<Clause> clauses_within(const Stmt& stmt) {
+  std::vector<Clause> clauses;
+  walk(stmt, [&](const Stmt& inner) {
+    if (!has_directives(inner)) return;
+    for (const opi::Directive& directive : opi::directives_of(*header_of(inner))) {
+      clauses.insert(clauses.end(), directive.clauses.begin(), directive.clauses.end());
+    }
+  });
+  return clauses;
+}
+
+bool has_directives(const Stmt& stmt) {
+  const LoopHeader* header = header_of(stmt);
+  return header != nullptr && !opi::directives_of(*header).empty();
+}
+
+bool is_parallel(const Stmt& stmt) {
+  const auto* loop = stmt->as<For>();
+  return loop != nullptr && loop->parallelism &&
+         find_clause(stmt, ClauseKind::Sequential) == nullptr;
+}
+
+int threads_within(const Stmt& stmt, int otherwise) {
+  for (const Clause& clause : clauses_within(stmt)) {
+    if (clause.kind == ClauseKind::Threads) return static_cast<int>(clause.numbers[0]);
+  }
+  return otherwise;
+}
+
+Stmt with_directive(const Stmt& loop, opi::Directive directive) {
+  std::vector<opi::Directive> directives = opi::directives_of(*header_of(loop));
+  if (!directive.clauses.empty()) directives.push_back(std::move(directive));
+  return with_header(loop, opi::with_directives(*header_of(loop), std::move(directives)));
+}
+
+Stmt with_clauses(const Stmt& loop, std::vector<Clause> clauses) {
+  return with_directive(loop, {.clauses = std::move(clauses)});
+}
+
+Stmt without_clause(const Stmt& loop, ClauseKind kind) {
+  std::vector<opi::Directive> directives = opi::directives_of(*header_of(loop));
+  for (opi::Directive& directive : directives) {
+    std::erase_if(directive.clauses, [&](const Clause& clause) { return clause.kind == kind; });
+  }
+  std::erase_if(directives, [](const opi::Directive& line) { return line.clauses.empty(); });
+  return with_header(loop, opi::with_directives(*header_of(loop), std::move(directives)));
+}
+
+Clause team_clause(TeamKind team, int64_t iterations) {
+  return {.kind = ClauseKind::Team, .team = team, .iterations = iterations};
+}
+
+Clause number_clause(ClauseKind kind, int64_t number) {
+  return {.kind = kind, .numbers = {number}};
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,140 @@
+#include "passes/support/queries.h"
+
+#include <algorithm>
+
+#include "passes/support/linear.h"
+
+namespace paracc::passes {
+namespace {
+
+bool function_has_output(const FunctionRef& function) {
+  // Functions share their callees, so without a memo this could take exponential time.
+  static thread_local std::map<FunctionRef, bool> known;
+  if (const auto found = known.find(function); found != known.end()) return found->second;
+  return known[function] = has_output(function->body);
+}
+
+Stmt first_escape(const Stmt& stmt, std::set<Label>& inside) {
+  if (const auto* jump = stmt->as<Jump>()) return inside.contains(jump->target) ? nullptr : stmt;
+  if (const LoopHeader* header = header_of(stmt)) inside.insert(header->label);
+  if (const auto* scope = stmt->as<Scope>()) inside.insert(scope->label);
+  Stmt found;
+  for_each_child(stmt, [&](const Stmt& child) {
+    if (!found) found = first_escape(child, inside);
+  });
+  return found;
+}
+
+}  // namespace
+
+bool reads_only(const Expr& expr, const SymbolTest& allowed) {
+  return !contains(expr,
+                   [&](const Expr& part) { return part->is_read() && !allowed(part->symbol); });
+}
+
+bool reads_any(const Expr& expr, const SymbolSet& symbols) {
+  return !reads_only(expr, [&](const Symbol& symbol) { return !symbols.contains(symbol); });
+}
+
+bool reads_matrix(const Expr& expr) {
+  return !reads_only(expr, [](const Symbol& symbol) { return !symbol->is_matrix(); });
+}
+
+bool is_given(const Symbol& symbol) {
+  return symbol->role == Role::Size || symbol->role == Role::Argument;
+}
+
+bool is_stable(const Expr& expr) {
+  return reads_only(expr, [](const Symbol& symbol) {
+    return symbol->role != Role::Variable && symbol->role != Role::Out &&
+           symbol->role != Role::InOut;
+  });
+}
+
+bool is_harmless(const Expr& expr) {
+  return !contains(expr, [](const Expr& part) {
+    const bool divides =
+        (part->is(Op::Divide) || part->is(Op::Remainder)) && is_integer(part->type);
+    return part->kind == ExprKind::Call || (part->is_read() && part->symbol->is_matrix()) ||
+           (divides && constant_of(part->operands[1]).value_or(0) <= 0);
+  });
+}
+
+bool has_output(const Expr& expr) {
+  return contains(expr, [](const Expr& part) {
+    return part->kind == ExprKind::Call && function_has_output(part->function);
+  });
+}
+
+bool has_output(const Stmt& stmt) {
+  return contains(stmt, [](const Stmt& inner) {
+    bool found = inner->as<Print>() != nullptr || inner->as<Check>() != nullptr;
+    for_each_own_expr(inner, [&](const Expr& expr) { found = found || has_output(expr); });
+    return found;
+  });
+}
+
+Stmt escaping_jump(const Stmt& stmt) {
+  std::set<Label> inside;
+  return first_escape(stmt, inside);
+}
+
+bool jumps_to(const Stmt& stmt, Label label) {
+  return contains(stmt, [&](const Stmt& inner) {
+    const auto* jump = inner->as<Jump>();
+    return jump != nullptr && jump->target == label;
+  });
+}
+
+const LoopHeader* header_of(const Stmt& stmt) {
+  if (const auto* loop = stmt->as<For>()) return &loop->header;
+  if (const auto* loop = stmt->as<While>()) return &loop->header;
+  return nullptr;
+}
+
+Stmt with_header(const Stmt& loop, const LoopHeader& header) {
+  StmtData data = loop->data;
+  if (auto* counted = std::get_if<For>(&data)) {
+    counted->header = header;
+  } else {
+    std::get<While>(data).header = header;
+  }
+  return make(std::move(data), loop->range);
+}
+
+bool is_once(const For& loop) {
+  return is_constant(loop.begin, 0) && is_constant(loop.end, 1) && is_constant(loop.step, 1) &&
+         !uses_of(loop.body).read.contains(loop.index) && !jumps_to(loop.body, loop.header.label);
+}
+
+Expr trip_count(const For& loop) {
+  const auto count = [](const Expr& distance, const Expr& stride) {
+    const Expr ahead = tidy(add(distance, subtract(stride, small(1))));
+    return maximum(divide(ahead, stride), small(0));
+  };
+  const Expr up = count(subtract(loop.end, loop.begin), loop.step);
+  if (is_nonnegative(loop.step)) return up;
+  const Expr down = count(subtract(loop.begin, loop.end), tidy(subtract(small(0), loop.step)));
+  return choose(less(loop.step, small(0)), down, up);
+}
+
+Expr index_after(const For& loop, const Expr& steps) {
+  return tidy(add(loop.begin, multiply(steps, loop.step)));
+}
+
+std::vector<Stmt> rectangular_nest(const Stmt& loop) {
+  std::vector<Stmt> nest = {loop};
+  if (loop->as<For>()->body->as<For>() == nullptr) return nest;
+  const Uses uses = uses_of(loop);
+  const auto is_fixed = [&](const Expr& bound) {
+    return is_harmless(bound) && !reads_any(bound, uses.declared) &&
+           !reads_any(bound, uses.written);
+  };
+  while (const auto* inner = nest.back()->as<For>()->body->as<For>()) {
+    if (!is_fixed(inner->begin) || !is_fixed(inner->end) || !inner->step->is_literal()) break;
+    nest.push_back(nest.back()->as<For>()->body);
+  }
+  return nest;
+}
+
+}  // namespace paracc::passes

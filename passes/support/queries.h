@@ -1,0 +1,45 @@
+// Small questions about expressions and statements that many passes ask.
+#pragma once
+
+#include "passes/support/build.h"
+
+namespace paracc::passes {
+
+using SymbolTest = std::function<bool(const Symbol&)>;
+
+bool reads_only(const Expr& expr, const SymbolTest& allowed);
+bool reads_any(const Expr& expr, const SymbolSet& symbols);
+bool reads_matrix(const Expr& expr);
+// A size or a scalar parameter.
+bool is_given(const Symbol& symbol);
+// What the size of the workspace may depend on.
+inline bool is_given_integer(const Symbol& symbol) {
+  return is_given(symbol) && is_integer(symbol->type);
+}
+// Has one value for as long as its symbols are in scope.
+bool is_stable(const Expr& expr);
+// Can be evaluated where the program would not have evaluated it.
+bool is_harmless(const Expr& expr);
+// Calls a function that prints or asserts.
+bool has_output(const Expr& expr);
+// Prints or asserts, itself or in a statement inside it.
+bool has_output(const Stmt& stmt);
+
+// The first Jump that leaves `stmt`, or null.
+Stmt escaping_jump(const Stmt& stmt);
+bool jumps_to(const Stmt& stmt, Label label);
+// Null for a statement that is no loop.
+const LoopHeader* header_of(const Stmt& stmt);
+Stmt with_header(const Stmt& loop, const LoopHeader& header);
+
+// Runs its body once, without the body being able to tell.
+bool is_once(const For& loop);
+// Never negative.
+Expr trip_count(const For& loop);
+// The value of the index after `steps` iterations.
+Expr index_after(const For& loop, const Expr& steps);
+// The loops of the nest that starts here whose bounds are the same in every iteration of the
+// nest, and harmless: those that can be merged or reordered.
+std::vector<Stmt> rectangular_nest(const Stmt& loop);
+
+}  // namespace paracc::passes

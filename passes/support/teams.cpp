@@ -1,0 +1,45 @@
+#include "passes/support/teams.h"
+
+namespace paracc::passes {
+namespace {
+
+Expr place_in_group(const Team& team) {
+  return team.whole_block ? thread_index() : modulo(thread_index(), small(team.threads));
+}
+
+}  // namespace
+
+Expr thread_index() { return apply(Op::ThreadIndex, Type::Int, {}); }
+Expr block_index() { return apply(Op::BlockIndex, Type::Int, {}); }
+Expr block_count() { return apply(Op::BlockCount, Type::Int, {}); }
+
+Expr lane_in(const Team& team) { return divide(place_in_group(team), small(team.stride)); }
+
+Expr slot_in(const Team& team) { return modulo(place_in_group(team), small(team.stride)); }
+
+Expr number_in_block(const Team& team) {
+  if (team.whole_block) return slot_in(team);
+  return add(multiply(divide(thread_index(), small(team.threads)), small(team.stride)),
+             slot_in(team));
+}
+
+int teams_in_block(const Team& team, int block_threads) {
+  return block_threads / team.threads * team.stride;
+}
+
+const Spread* spread_of(const Stmt& stmt) {
+  const auto* loop = stmt->as<For>();
+  return loop != nullptr && loop->spread ? &*loop->spread : nullptr;
+}
+
+bool contains_spread(const Stmt& stmt) {
+  return contains(stmt, [](const Stmt& inner) { return spread_of(inner) != nullptr; });
+}
+
+Stmt rewrite_launches(const Stmt& host_code, const LaunchRewriter& change) {
+  if (const auto* launch = host_code->as<Launch>()) return change(*launch, host_code->range);
+  return map_children(host_code,
+                      [&](const Stmt& child) { return rewrite_launches(child, change); });
+}
+
+}  // namespace paracc::passes

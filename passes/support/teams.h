@@ -1,0 +1,31 @@
+// Where a thread stands in its team, and the loops that are shared out among teams.
+#pragma once
+
+#include "passes/support/build.h"
+
+namespace paracc::passes {
+
+Expr thread_index();
+Expr block_index();
+Expr block_count();
+
+// Threads that are left over when a group does not divide into its teams get `team.lanes`.
+Expr lane_in(const Team& team);
+// Which of its group's teams the thread belongs to.
+Expr slot_in(const Team& team);
+// Which of its block's teams the thread belongs to, and how many of those there are.
+Expr number_in_block(const Team& team);
+int teams_in_block(const Team& team, int block_threads);
+
+// Null for a statement that is not a loop shared out among teams.
+const Spread* spread_of(const Stmt& stmt);
+bool contains_spread(const Stmt& stmt);
+// Whether several teams meet at the barriers of one block, and so must take the same branches.
+inline bool shares_barriers(const Team& team) {
+  return team.whole_block && team.stride > 1 && team.lanes > 1;
+}
+
+using LaunchRewriter = std::function<Stmt(Launch launch, SourceRange range)>;
+Stmt rewrite_launches(const Stmt& host_code, const LaunchRewriter& change);
+
+}  // namespace paracc::passes
