@@ -9,11 +9,14 @@
 #include "runtime/sim/device.h"
 #include "runtime/sim/ordering.h"
 
-// The linker defines these if the program has `__shared__` variables.
-extern "C" [[gnu::weak, gnu::visibility("hidden")]] std::byte __start_parac_shared[];
-extern "C" [[gnu::weak, gnu::visibility("hidden")]] std::byte __stop_parac_shared[];
-
 namespace parac::sim {
+
+// The linker defines these if the program has `__shared__` variables.
+[[gnu::weak,
+  gnu::visibility("hidden")]] extern std::byte statics_begin[] __asm__("__start_parac_shared");
+[[gnu::weak,
+  gnu::visibility("hidden")]] extern std::byte statics_end[] __asm__("__stop_parac_shared");
+
 namespace {
 
 // An access under examination.
@@ -27,14 +30,11 @@ struct Attempt {
 
   size_t size() const { return size_t{1} << shift; }
 
-  std::string name() const {
-    const char* verb = use == Use::Atomic ? "atomic" : writes(use) ? "write" : "read";
-    return std::to_string(size()) + "-byte " + verb;
-  }
+  std::string name() const { return std::to_string(size()) + "-byte " + name_of(use); }
 
   std::string where() const {
     if (allocation != nullptr) return allocation->describe(address);
-    const uintptr_t offset = address - reinterpret_cast<uintptr_t>(__start_parac_shared);
+    const uintptr_t offset = address - reinterpret_cast<uintptr_t>(statics_begin);
     return "byte " + std::to_string(offset) + " of static shared memory";
   }
 
@@ -61,7 +61,7 @@ struct Attempt {
   if ((bits.fenced & mask) != 0) attempt.fail(FaultKind::OutOfBounds, ", between two buffers");
 
   const unsigned site = thread.launch->device.sites.number(attempt.frame, thread.root);
-  const Stamp stamp = make_stamp(thread, site, attempt.use);
+  const Stamp stamp = make_stamp(thread, site);
   const Conflict conflict =
       record_access(thread, shadow.page(offset), offset, attempt.shift, attempt.use, stamp);
   if (conflict.stamp != 0) attempt.fail(conflict);
@@ -116,9 +116,9 @@ void swap_in_statics(Launch& launch, Block& block) {
   Block* owner = std::exchange(launch.statics_owner, &block);
   if (owner == &block) return;
   if (owner != nullptr) {
-    std::copy(__start_parac_shared, __stop_parac_shared, owner->statics->saved.data());
+    std::copy(statics_begin, statics_end, owner->statics->saved.data());
   }
-  if (block.uses_statics) std::ranges::copy(block.statics->saved, __start_parac_shared);
+  if (block.uses_statics) std::ranges::copy(block.statics->saved, statics_begin);
 }
 
 // Device code keeps all its variables on the stack. If that is as it was a turn ago, the thread is
@@ -137,8 +137,8 @@ void check_access(Thread& thread, const Frame* frame, uintptr_t address, unsigne
   Launch& launch = *thread.launch;
   Attempt attempt{thread, frame, address, shift, use};
 
-  const size_t static_bytes = __stop_parac_shared - __start_parac_shared;
-  const size_t static_offset = address - reinterpret_cast<uintptr_t>(__start_parac_shared);
+  const size_t static_bytes = statics_end - statics_begin;
+  const size_t static_offset = address - reinterpret_cast<uintptr_t>(statics_begin);
   if (static_offset < static_bytes)
     return check_static_shared(attempt, static_offset, static_bytes);
 

@@ -136,14 +136,15 @@ void start_block(Launch& launch, Block& block) {
       warp = {.threads = &block.threads[i], .lanes = ~0U >> missing};
       warp.lanes_in(State::Ready) = warp.lanes;
     }
-    block.threads[i] = {.launch = &launch,
-                        .block = &block,
-                        .warp = &warp,
-                        .id = block.id << launch.index_bits | i,
-                        .index = index,
-                        .lane = lane,
-                        .trace_end = &device.trace.end(lane),
-                        .trace_limit = device.trace.begin(lane) + WarpTrace::capacity};
+    // In place: building a temporary and copying it took a sixth of a short thread's time.
+    new (&block.threads[i]) Thread{.launch = &launch,
+                                   .block = &block,
+                                   .warp = &warp,
+                                   .id = block.id << launch.index_bits | i,
+                                   .index = index,
+                                   .lane = lane,
+                                   .trace_end = &device.trace.end(lane),
+                                   .trace_limit = device.trace.begin(lane) + WarpTrace::capacity};
     if (++index.x == plan.block.x) index = unflatten(i + 1, plan.block);
   }
 }

@@ -138,7 +138,8 @@ uint64_t WarpTrace::replay(uint32_t unfinished, Counts& counts) {
 }
 
 uint64_t busiest_sm(const std::vector<uint64_t>& bytes_of_blocks) {
-  std::priority_queue loads(std::greater<>(), std::vector<uint64_t>(model::sms));
+  using Loads = std::vector<uint64_t>;
+  std::priority_queue<uint64_t, Loads, std::greater<>> loads({}, Loads(model::sms));
   uint64_t busiest = 0;
   for (const uint64_t bytes : bytes_of_blocks) {
     const uint64_t load = loads.top() + bytes;

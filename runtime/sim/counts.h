@@ -32,6 +32,11 @@ constexpr bool reads(Use use) { return use != Use::Write && use != Use::Volatile
 constexpr bool writes(Use use) { return use != Use::Read && use != Use::VolatileRead; }
 constexpr bool is_atomic(Use use) { return use != Use::Read && use != Use::Write; }
 
+constexpr const char* name_of(Use use) {
+  constexpr std::array names = {"read", "write", "volatile read", "volatile write", "atomic"};
+  return names[static_cast<size_t>(use)];
+}
+
 // One counted access, in a word.
 class Access {
  public:

@@ -86,9 +86,8 @@ std::unique_ptr<Block> Device::take_block() {
 void Device::check_handle(const void* handle, HandleKind kind) const {
   const auto found = handles.find(handle);
   if (found != handles.end() && found->second == kind) return;
-  const std::string name = kind == HandleKind::Stream  ? "stream"
-                           : kind == HandleKind::Event ? "event"
-                                                       : "pool";
+  constexpr std::array names = {"stream", "event", "pool"};
+  const std::string name = names[static_cast<size_t>(kind)];
   throw Fault{FaultKind::BadHandle, "the " + name + " was never created, or has been destroyed"};
 }
 

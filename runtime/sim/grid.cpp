@@ -144,7 +144,8 @@ class Scheduler {
   void wait_for_pollers(const Cluster& polling) {
     // Threads that are still getting somewhere may not be waiting at all, so add clusters slowly.
     const size_t before = resident_.size();
-    const size_t more = !launch_.progressed ? before : ++busy_rounds_ % patience == 0 ? 1 : 0;
+    size_t more = before;
+    if (launch_.progressed) more = ++busy_rounds_ % patience == 0 ? 1 : 0;
     admit(std::min(before + more, launch_.plan.resident_clusters));
     idle_rounds_ = launch_.progressed || resident_.size() > before ? 0 : idle_rounds_ + 1;
     if (idle_rounds_ < patience) return;

@@ -9,8 +9,7 @@
 namespace parac::sim {
 namespace {
 
-bool was_atomic(Stamp stamp) { return stamp >> 63 != 0; }
-unsigned site_of(Stamp stamp) { return stamp >> stamp_site_shift & ((1U << Sites::bits) - 1); }
+unsigned site_of(Stamp stamp) { return stamp >> stamp_site_shift; }
 
 uint64_t thread_of(const Launch& launch, Stamp stamp) {
   return stamp & ((Stamp{1} << launch.id_bits) - 1);
@@ -56,21 +55,27 @@ bool was_fenced(const Launch& launch, uint64_t thread_id, Time time) {
   return (thread.acquired || block.acquired) && was_fenced(launch, other, time);
 }
 
-// The two stamps that stand for all the readers, or all the writers, of one cell.
+// Each kind of access is remembered apart, since a later one of another kind may race with less.
+constexpr std::array kinds = {Use::Read, Use::Write, Use::VolatileRead, Use::Atomic};
+static_assert(2 * kinds.size() == ShadowPage::plane_count);
+
+size_t kind_of(Use use) { return (writes(use) ? 1 : 0) + (is_atomic(use) ? 2 : 0); }
+
+bool can_race(Use a, Use b) { return (writes(a) || writes(b)) && !(is_atomic(a) && is_atomic(b)); }
+
+// The two stamps that stand for all accesses of one kind to one cell.
 class Pair {
  public:
-  Pair(ShadowPage& page, size_t first_plane, size_t cell)
-      : page_(page), planes_(&page.planes[first_plane]), cell_(cell) {}
+  Pair(ShadowPage& page, size_t kind, size_t cell)
+      : page_(page), planes_(&page.planes[2 * kind]), cell_(cell) {}
 
   Stamp get(size_t i) const { return planes_[i] != nullptr ? planes_[i][cell_] : 0; }
 
-  // One that an access of this kind would race with, or 0.
-  Stamp conflict(const Thread& thread, bool atomic) const {
-    for (size_t i = 0; i < 2; ++i) {
-      const Stamp stamp = get(i);
-      if (!(atomic && was_atomic(stamp)) && !precedes(stamp, thread)) return stamp;
-    }
-    return 0;
+  // One that is not ordered before what the thread does now, or 0.
+  Stamp unordered(const Thread& thread) const {
+    if (planes_[0] == nullptr) return 0;
+    if (!precedes(get(0), thread)) return get(0);
+    return precedes(get(1), thread) ? 0 : get(1);
   }
 
   // Of three unordered accesses, the two whose threads lie furthest apart are kept: any barrier
@@ -125,22 +130,18 @@ Conflict record_access(const Thread& thread, ShadowPage& page, size_t offset, un
   const size_t first = offset % ShadowPage::bytes >> page.cell_shift;
   const size_t end = first + (size_t{1} << (shift - page.cell_shift));
   for (size_t cell = first; cell < end; ++cell) {
-    Pair writers(page, ShadowPage::writers, cell);
-    Pair readers(page, ShadowPage::readers, cell);
-    if (const Stamp writer = writers.conflict(thread, is_atomic(use))) return {writer, true};
-    if (writes(use)) {
-      if (const Stamp reader = readers.conflict(thread, is_atomic(use))) return {reader, false};
-      writers.add(thread, stamp);
-    } else {
-      readers.add(thread, stamp);
+#pragma GCC unroll 4
+    for (size_t kind = 0; kind < kinds.size(); ++kind) {
+      if (!can_race(use, kinds[kind])) continue;
+      if (const Stamp other = Pair(page, kind, cell).unordered(thread)) return {other, kinds[kind]};
     }
+    Pair(page, kind_of(use), cell).add(thread, stamp);
   }
   return {};
 }
 
 Fault::Note describe(const Launch& launch, Conflict conflict) {
-  return {std::string("the other access is the ") + (was_atomic(conflict.stamp) ? "atomic " : "") +
-              (conflict.wrote ? "write" : "read") + " by " +
+  return {std::string("the other access is the ") + name_of(conflict.use) + " by " +
               launch.describe_thread(thread_of(launch, conflict.stamp)),
           launch.device.sites.calls(site_of(conflict.stamp))};
 }

@@ -8,17 +8,17 @@
 
 namespace parac::sim {
 
-// From the lowest bit: the thread's id, the time, the site, and whether the access is atomic.
-constexpr unsigned stamp_site_shift = 63 - Sites::bits;
+// From the lowest bit: the thread's id, the time and the site.
+constexpr unsigned stamp_site_shift = 64 - Sites::bits;
 
-inline Stamp make_stamp(const Thread& thread, unsigned site, Use use) {
-  return Stamp{is_atomic(use)} << 63 | Stamp{site} << stamp_site_shift |
-         thread.block->cluster->now << thread.launch->id_bits | thread.id;
+inline Stamp make_stamp(const Thread& thread, unsigned site) {
+  return Stamp{site} << stamp_site_shift | thread.block->cluster->now << thread.launch->id_bits |
+         thread.id;
 }
 
 struct Conflict {
   Stamp stamp = 0;
-  bool wrote = false;
+  Use use = Use::Read;
 };
 
 // Records an aligned access of 2^shift bytes, and returns an earlier one that it races with.

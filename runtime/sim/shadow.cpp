@@ -38,7 +38,7 @@ void ShadowPage::refine(StampPool& pool, unsigned shift) {
   }
 }
 
-void Shadow::reset(size_t size, const StampPool& pool) {
+void Shadow::reset(size_t size, const StampPool& pool) const {
   for (size_t offset = 0; offset < size; offset += ShadowPage::bytes) {
     ShadowPage& used = page(offset);
     if (used.generation == 0) continue;

@@ -34,9 +34,8 @@ class StampPool {
 // The state of 2 KiB of memory. All zeros means never written and never accessed.
 struct ShadowPage {
   static constexpr size_t bytes = 2048;
-  // Two writers and two readers.
-  static constexpr size_t writers = 0;
-  static constexpr size_t readers = 2;
+  // Two for each kind of access that ordering.cpp tells apart.
+  static constexpr size_t plane_count = 8;
 
   // One bit a byte. An aligned access never spans two of these.
   struct Bits {
@@ -46,7 +45,7 @@ struct ShadowPage {
 
   // A plane has a stamp for each cell, and exists once it holds one. Cells are as wide as the
   // narrowest access to the page, so bytes are told apart only where that matters.
-  std::array<Stamp*, 4> planes;
+  std::array<Stamp*, plane_count> planes;
   uint64_t generation;
   unsigned cell_shift;
   std::array<Bits, bytes / model::widest_access> bits;
@@ -92,7 +91,7 @@ class Shadow {
   }
 
   // Readies the first bytes for a new block.
-  void reset(size_t size, const StampPool& pool);
+  void reset(size_t size, const StampPool& pool) const;
   void discard() { pages_.discard(); }
 
  private:

@@ -42,9 +42,8 @@ uint32_t lanes_holding(const Warp& warp, uint32_t group, uint64_t operand) {
 uint64_t shuffled(const Warp& warp, const Thread& thread, uint32_t group) {
   if ((group >> thread.source_lane & 1) != 0) return warp.threads[thread.source_lane].operand;
   const uint32_t source = 1U << thread.source_lane;
-  const char* reason = (warp.lanes & source) == 0    ? "the block does not have"
-                       : (thread.mask & source) == 0 ? "is not in the mask"
-                                                     : "has exited";
+  const char* reason = (thread.mask & source) == 0 ? "is not in the mask" : "has exited";
+  if ((warp.lanes & source) == 0) reason = "the block does not have";
   fail(FaultKind::BadMask, thread,
        "a shuffle with mask " + hex(thread.mask) + " reads lane " +
            std::to_string(thread.source_lane) + ", which " + reason);

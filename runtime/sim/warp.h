@@ -29,9 +29,9 @@ T shuffle(const Frame* frame, Shuffle kind, unsigned mask, T value, unsigned dis
 
 }  // namespace parac::sim
 
-#define DEFINE_SHUFFLE(T, name, kind, Distance)                                \
-  T name(unsigned mask, T value, Distance distance, int width) {               \
-    return shuffle(this_frame(), Shuffle::kind, mask, value, distance, width); \
+#define DEFINE_SHUFFLE(T, name, kind, Distance)                              \
+  T name(unsigned mask, T value, Distance source, int width) {               \
+    return shuffle(this_frame(), Shuffle::kind, mask, value, source, width); \
   }
 #define DEFINE_SHUFFLES(T)                            \
   DEFINE_SHUFFLE(T, __shfl_sync, Index, int)          \

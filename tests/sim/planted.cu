@@ -98,6 +98,14 @@ __global__ void read_among_atomics(int* data, bool planted) {
   if (threadIdx.x == 0) data[2 + blockIdx.x] = data[planted ? 0 : 1];  // planted.parac:152
 }
 
+// The writer's own atomic does not hide its plain write.
+__global__ void atomic_after_clearing(int* data, bool planted) {
+  if (threadIdx.x == 0) data[0] = 0;  // planted.parac:155
+  if (threadIdx.x == 0) atomicAdd(data, 1);
+  planted ? void(__shfl_sync(all, 0, 0)) : __syncwarp();
+  if (threadIdx.x == 1) atomicAdd(data, 1);  // planted.parac:158
+}
+
 // The writer's own block has read the value too, and is ordered by the barrier.
 __global__ void write_after_many_reads(int* data, bool planted) {
   const int seen = data[0];  // planted.parac:160
@@ -281,6 +289,7 @@ std::vector<Planted> planted_examples() {
       {KERNEL(partial_syncwarp), {1, 3}, {":133: error: race", ":130: note"}},
       {KERNEL(lost_update), {2, 1}, {":140: error: race", ":140: note", "block 0", "block 1"}},
       {KERNEL(read_among_atomics), {2, 64}, {":150: error: race: 4-byte atomic", ":152: note"}},
+      {KERNEL(atomic_after_clearing), {1, 2}, {":158: error: race", ":155: note"}},
       {KERNEL(write_after_many_reads),
        {4, 64},
        {":162: error: race", ":160: note: the other access is the read"}},

@@ -29,10 +29,10 @@ unsigned short __bfloat16_as_ushort(__nv_bfloat16 x);
 __nv_bfloat16 __ushort_as_bfloat16(unsigned short x);
 
 __nv_bfloat16 atomicAdd(__nv_bfloat16* address, __nv_bfloat16 value);
-__nv_bfloat16 __shfl_sync(unsigned mask, __nv_bfloat16 value, int lane, int width = 32);
-__nv_bfloat16 __shfl_up_sync(unsigned mask, __nv_bfloat16 value, unsigned delta, int width = 32);
-__nv_bfloat16 __shfl_down_sync(unsigned mask, __nv_bfloat16 value, unsigned delta, int width = 32);
-__nv_bfloat16 __shfl_xor_sync(unsigned mask, __nv_bfloat16 value, int lane_mask, int width = 32);
+__nv_bfloat16 __shfl_sync(unsigned mask, __nv_bfloat16 value, int source, int width = 32);
+__nv_bfloat16 __shfl_up_sync(unsigned mask, __nv_bfloat16 value, unsigned source, int width = 32);
+__nv_bfloat16 __shfl_down_sync(unsigned mask, __nv_bfloat16 value, unsigned source, int width = 32);
+__nv_bfloat16 __shfl_xor_sync(unsigned mask, __nv_bfloat16 value, int source, int width = 32);
 
 // Inline, so that the hooks see their accesses.
 inline __nv_bfloat16::__nv_bfloat16(float value) : __x(__float2bfloat16(value).__x) {}

@@ -29,10 +29,10 @@ unsigned short __half_as_ushort(__half x);
 __half __ushort_as_half(unsigned short x);
 
 __half atomicAdd(__half* address, __half value);
-__half __shfl_sync(unsigned mask, __half value, int lane, int width = 32);
-__half __shfl_up_sync(unsigned mask, __half value, unsigned delta, int width = 32);
-__half __shfl_down_sync(unsigned mask, __half value, unsigned delta, int width = 32);
-__half __shfl_xor_sync(unsigned mask, __half value, int lane_mask, int width = 32);
+__half __shfl_sync(unsigned mask, __half value, int source, int width = 32);
+__half __shfl_up_sync(unsigned mask, __half value, unsigned source, int width = 32);
+__half __shfl_down_sync(unsigned mask, __half value, unsigned source, int width = 32);
+__half __shfl_xor_sync(unsigned mask, __half value, int source, int width = 32);
 
 // Inline, so that the hooks see their accesses.
 inline __half::__half(float value) : __x(__float2half(value).__x) {}

@@ -39,11 +39,11 @@ unsigned __ballot_sync(unsigned mask, int predicate);
 int __any_sync(unsigned mask, int predicate);
 int __all_sync(unsigned mask, int predicate);
 
-#define PARAC_WARP_FUNCTIONS(T)                                               \
-  T __shfl_sync(unsigned mask, T value, int lane, int width = 32);            \
-  T __shfl_up_sync(unsigned mask, T value, unsigned delta, int width = 32);   \
-  T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32); \
-  T __shfl_xor_sync(unsigned mask, T value, int lane_mask, int width = 32);   \
+#define PARAC_WARP_FUNCTIONS(T)                                                \
+  T __shfl_sync(unsigned mask, T value, int source, int width = 32);           \
+  T __shfl_up_sync(unsigned mask, T value, unsigned source, int width = 32);   \
+  T __shfl_down_sync(unsigned mask, T value, unsigned source, int width = 32); \
+  T __shfl_xor_sync(unsigned mask, T value, int source, int width = 32);       \
   unsigned __match_any_sync(unsigned mask, T value);
 PARAC_WARP_FUNCTIONS(int)
 PARAC_WARP_FUNCTIONS(unsigned)
