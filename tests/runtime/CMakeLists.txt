@@ -1,0 +1,22 @@
+paracc_unit_tests(runtime SOURCES math_test.cpp tensors_test.cpp USES parac paracc_ir parac_sim)
+
+add_executable(atomics_test)
+parac_sim_sources(atomics_test atomics_test.cu)
+target_link_libraries(atomics_test PRIVATE parac)
+add_test(NAME runtime.atomics COMMAND atomics_test)
+
+# The generated API, from C and from C++, on the simulator.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/ops)
+add_custom_command(OUTPUT ${generated}.cu ${generated}.h
+  COMMAND paracc ${CMAKE_CURRENT_SOURCE_DIR}/ops.parac -o ${generated}.cu
+  DEPENDS paracc ops.parac VERBATIM)
+add_executable(api_test api_test.c overloads.cpp ${generated}.h)
+set_target_properties(api_test PROPERTIES C_STANDARD 99)
+target_include_directories(api_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+parac_sim_sources(api_test ${generated}.cu)
+target_link_libraries(api_test PRIVATE parac paracc_warnings)
+add_test(NAME runtime.api COMMAND api_test)
+
+add_test(NAME runtime.no_gpu
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no_gpu.sh ${PROJECT_BINARY_DIR} ${generated}.cu)
+set_tests_properties(runtime.no_gpu PROPERTIES SKIP_RETURN_CODE 77)
