@@ -12,6 +12,7 @@ dependencies:
   - make
   - cmake >=3.22
   - ninja
+  - pkg-config
   - ccache
   - antlr 4.13.*
   - antlr-cpp-runtime 4.13.*

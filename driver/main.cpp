@@ -57,6 +57,21 @@ int parse_architecture(const std::string& text) {
   return number;
 }
 
+// The option's own help says what it takes.
+CLI::Validator one_of(const Words& choices) { return CLI::IsMember(choices).description(""); }
+
+// Lists the choices under an option's help.
+std::string with_choices(std::string help, const Words& choices) {
+  constexpr size_t width = 70;
+  size_t column = width;
+  for (const std::string& choice : choices) {
+    const bool fits = column + choice.size() < width;
+    help += (fits ? " " : "\n") + choice;
+    column = (fits ? column + 1 : 0) + choice.size();
+  }
+  return help;
+}
+
 // Each use takes one value, as with a C compiler's -I.
 CLI::Option* add_repeatable(CLI::App& app, const std::string& name, const std::string& value_name,
                             const std::function<void(const std::string&)>& add,
@@ -112,8 +127,9 @@ void add_device(CLI::App& app, std::optional<Device>& device, const Words& allow
     const auto* found = std::ranges::find(device_names, name);
     if (found != device_names.end()) device = static_cast<Device>(found - device_names.begin());
   };
-  add_text(app, "--device", "", choose, "auto, the default, is gpu if there is one, or else sim")
-      ->check(CLI::IsMember(allowed));
+  add_text(app, "--device", "DEVICE", choose,
+           listed(allowed, "or") + "; auto is gpu if there is one, or else sim")
+      ->check(one_of(allowed));
 }
 
 // False if all that was asked for is help or the version.
@@ -154,12 +170,16 @@ void compile_command(const Words& words) {
   add_source(app, options.source);
   add_text(app, "-o", "OUTPUT", into(options.output),
            "The .cu file, with its header beside it; - prints both as one");
-  app.add_option("--target")->description("What to generate")->check(CLI::IsMember({"cuda"}));
+  app.add_option("--target")
+      ->description("What to generate")
+      ->type_name("cuda")
+      ->check(one_of({"cuda"}));
   add_architecture(app, options.architecture, "The GPU to plan for; sm_90 by default");
-  app.add_option("--prefix", options.prefix, "Put this before every exported name");
+  app.add_option("--prefix", options.prefix, "Put this before every exported name")
+      ->type_name("PREFIX");
   add_repeatable(app, "--print-after", "PASS", onto(options.print_after),
-                 "Print the IR after that pass")
-      ->check(CLI::IsMember(printable_stages()));
+                 with_choices("Print the IR after one of these:", printable_stages()))
+      ->check(one_of(printable_stages()));
   DependencyOptions& dependencies = options.dependencies;
   CLI::Option* wanted = app.add_flag("--MD", dependencies.wanted)->group("");
   app.add_flag("--MP", dependencies.phony)->needs(wanted)->group("");
@@ -186,8 +206,9 @@ void run_command(const Words& words) {
 void config_command(const Words& words) {
   CLI::App app("Prints how to build generated code for a device.", "paracc config");
   ConfigOptions options;
-  add_text(app, "ITEM", "", into(options.item), "Print only this, with no label")
-      ->check(CLI::IsMember(config_items()));
+  add_text(app, "ITEM", "", into(options.item),
+           with_choices("Print just one of these, with no label:", config_items()))
+      ->check(one_of(config_items()));
   add_device(app, options.device, {"auto", "gpu", "sim"});
   add_architecture(app, options.architecture, "By default, this machine's GPU or else sm_90");
   app.footer(config_help);

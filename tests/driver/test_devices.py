@@ -1,4 +1,4 @@
-import ctypes.util
+import ctypes
 import json
 import shlex
 import shutil
@@ -20,6 +20,14 @@ int main(void) {
 """
 
 needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+
+
+def has_driver():
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
 
 
 def stand_in_driver(paracc):
@@ -97,7 +105,7 @@ def test_paracc_finds_its_runtime_wherever_both_are_moved(paracc):
     assert paracc.execute("./app").stdout == "3 6"
 
 
-@pytest.mark.skipif(ctypes.util.find_library("cuda") is not None, reason="there is a driver")
+@pytest.mark.skipif(has_driver(), reason="there is a driver")
 def test_gpu_says_that_there_is_no_driver(paracc):
     paracc.refuses(*SCALE, "--device=gpu", saying=["no NVIDIA driver", "--device sim"])
 
