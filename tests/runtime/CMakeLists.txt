@@ -1,9 +1,11 @@
 paracc_unit_tests(runtime SOURCES math_test.cpp tensors_test.cpp USES parac paracc_ir parac_sim)
 
-add_executable(atomics_test)
-parac_sim_sources(atomics_test atomics_test.cu)
-target_link_libraries(atomics_test PRIVATE parac)
-add_test(NAME runtime.atomics COMMAND atomics_test)
+foreach(part atomics launch)
+  add_executable(${part}_test)
+  parac_sim_sources(${part}_test ${part}_test.cu)
+  target_link_libraries(${part}_test PRIVATE parac)
+  add_test(NAME runtime.${part} COMMAND ${part}_test)
+endforeach()
 
 # The generated API, from C and from C++, on the simulator.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/ops)
