@@ -74,6 +74,7 @@ class Slicer {
       return part;
     });
     if (!is_needed) return block();
+    if (stmt->as<Block>() != nullptr) return slice;
     if (stmt->as<If>() == nullptr) return kept(slice);
     // The condition comes before what its branches change.
     const SymbolSet changed_after = std::exchange(changed_, changed_before);
