@@ -17,6 +17,7 @@ dependencies:
   - antlr 4.13.*
   - antlr-cpp-runtime 4.13.*
   - isl
+  - gmp
   - fmt >=9
   - cli11
   - xxhash
