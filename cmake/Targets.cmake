@@ -5,6 +5,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# -O3 takes longer to build, and makes paracc no faster.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -20,6 +22,11 @@ find_package(fmt REQUIRED)
 add_library(paracc_warnings INTERFACE)
 target_compile_options(paracc_warnings INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${PARACC_WERROR}>:-Werror>)
+
+# GCC 12 sees overlapping copies in std::string's operator+ that are not there (its bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(paracc_warnings INTERFACE -Wno-restrict)
+endif()
 
 # paracc_library(FOLDER SOURCES ... USES ...): the one target of a compiler folder.
 function(paracc_library folder)

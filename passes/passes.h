@@ -45,5 +45,6 @@ void single_out_effects(Function& kernel, Context& context);
 void insert_barriers(Function& kernel, Context& context);
 void spread_loops(Function& kernel, Context& context);
 void lay_out_memory(Function& kernel, Context& context);
+void reuse_constants(Function& kernel, Context& context);
 
 }  // namespace paracc::passes

@@ -44,6 +44,7 @@ constexpr std::array pipeline = {
     Pass{"insert-barriers", insert_barriers},
     Pass{"spread-loops", spread_loops},
     Pass{"lay-out-memory", lay_out_memory},
+    Pass{"reuse-constants", reuse_constants},
     Pass{"simplify-lowered", simplify},
 };
 

@@ -8,6 +8,8 @@ namespace {
 // Definitions can double in length at each step, so every search through them has a budget.
 constexpr int search_budget = 400;
 
+bool nothing(const Symbol& /*symbol*/) { return false; }
+
 Expr expand(const Expr& expr, const Facts& facts, const SymbolTest& kept, int& budget) {
   if (expr->is_read() && !kept(expr->symbol) && budget > 0) {
     if (const Expr value = facts.definition(expr->symbol)) {
@@ -22,7 +24,7 @@ Expr expand(const Expr& expr, const Facts& facts, const SymbolTest& kept, int& b
 // Interval arithmetic on symbolic ends.
 class Bounder {
  public:
-  Bounder(const Facts& facts, const SymbolTest& known) : facts_(facts), known_(known) {}
+  Bounder(const Facts& facts, SymbolTest known) : facts_(facts), known_(std::move(known)) {}
 
   Expr bound(const Expr& original, bool upper) {
     if (--budget_ < 0 || !is_integer(original->type)) return nullptr;
@@ -126,7 +128,7 @@ class Bounder {
   }
 
   const Facts& facts_;
-  const SymbolTest& known_;
+  SymbolTest known_;
   int budget_ = search_budget;
 };
 
@@ -173,9 +175,29 @@ Expr Facts::upper_bound(const Expr& expr, const SymbolTest& known) const {
   return Bounder(*this, known).bound(expr, true);
 }
 
+std::optional<int64_t> Facts::lowest(const Expr& expr) const {
+  return constant_of(Bounder(*this, nothing).bound(expr, false));
+}
+
+std::optional<int64_t> Facts::highest(const Expr& expr) const {
+  return constant_of(upper_bound(expr, nothing));
+}
+
+Expr Facts::without_idle_limits(const Expr& expr) const {
+  return rewrite(expr, [&](const Expr& part) {
+    const bool is_limit = (part->is(Op::Min) || part->is(Op::Max)) && is_signed_integer(part->type);
+    if (!is_limit || !part->operands[1]->is_literal()) return fold(part);
+    const Expr& value = part->operands[0];
+    const int64_t limit = part->operands[1]->value.integer;
+    const bool is_idle = part->is(Op::Min) ? highest(value).value_or(INT64_MAX) <= limit
+                                           : lowest(value).value_or(INT64_MIN) >= limit;
+    return is_idle ? value : fold(part);
+  });
+}
+
 Expr Facts::expanded(const Expr& expr) const {
   int budget = search_budget;
-  return expand(expr, *this, [](const Symbol&) { return false; }, budget);
+  return expand(expr, *this, nothing, budget);
 }
 
 }  // namespace paracc::passes

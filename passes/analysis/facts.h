@@ -22,6 +22,11 @@ class Facts {
   Expr in_terms_of(const Expr& expr, const SymbolTest& known) const;
   // The same for a value that the integer expression never exceeds.
   Expr upper_bound(const Expr& expr, const SymbolTest& known) const;
+  // Constant bounds on an integer expression, where there are any.
+  std::optional<int64_t> lowest(const Expr& expr) const;
+  std::optional<int64_t> highest(const Expr& expr) const;
+  // The expression without each min or max against a constant that it can never reach.
+  Expr without_idle_limits(const Expr& expr) const;
   // Replaces the Constants that have short definitions, and keeps the others.
   Expr expanded(const Expr& expr) const;
 

@@ -38,12 +38,16 @@ std::string names_of(const std::vector<Reduction>& reductions) {
   return names;
 }
 
-std::string describe(const For& loop, const Clause& clause, const Team* parent) {
+std::string describe(const For& loop, SourceRange range, const Clause& clause, const Team* parent) {
   const std::string_view kind = opi::name_of(clause.team);
-  std::string text = clause.iterations == 1
-                         ? fmt::format("{}: one {} an iteration", loop.index->name, kind)
-                         : fmt::format("{}: one {} for {} adjacent iterations", loop.index->name,
-                                       kind, clause.iterations);
+  std::string text = fmt::format("{} (line {}): ", loop.index->name, range.line());
+  if (clause.iterations > 1) {
+    text += fmt::format("one {} for {} adjacent iterations", kind, clause.iterations);
+  } else if (parent != nullptr && clause.team == TeamKind::Thread) {
+    text += fmt::format("spread over {} lanes", parent->lanes);
+  } else {
+    text += fmt::format("one {} an iteration", kind);
+  }
   if (parent == nullptr) return text;
   const char* means = parent->whole_block ? "shuffles and shared memory" : "shuffles";
   const Parallelism& parallelism = *loop.parallelism;
@@ -81,7 +85,7 @@ class Assigner {
     const bool is_spread = parent == nullptr || parent->lanes > 1;
     if (is_spread) {
       loop.spread = Spread{.team = team, .iterations = clause->iterations};
-      add_mapping(loop, *clause, parent, depth);
+      add_mapping(loop, stmt->range, *clause, parent, depth);
     }
     const SymbolSet reached = shares_barriers(team) ? reached_in_lockstep({stmt}) : SymbolSet{};
     loop.body = visit(loop.body, &team, shares_barriers(team) ? &reached : nullptr, depth + 1);
@@ -117,8 +121,9 @@ class Assigner {
     return fits ? nullptr : "the team around it is smaller";
   }
 
-  void add_mapping(const For& loop, const Clause& clause, const Team* parent, int depth) {
-    std::string line = describe(loop, clause, parent);
+  void add_mapping(const For& loop, SourceRange range, const Clause& clause, const Team* parent,
+                   int depth) {
+    std::string line = describe(loop, range, clause, parent);
     if (parent == nullptr && is_once(loop)) {
       line =
           launch_.threads == 1 ? "One thread runs this in order." : "One block runs this in order.";

@@ -76,9 +76,12 @@ Stmt deal_adjacent(const For& loop, SourceRange range, const Groups& groups, Cre
     outer.body = make(std::move(each), range);
   } else if (shares_barriers(team)) {
     std::vector<Stmt> statements;
-    inner.active = bind_once(both(less(own, trips), has_place), "active", statements);
-    statements.push_back(at_index(loop, index_after(loop, own), lower, range));
-    outer.body = block(statements);
+    const auto lower_if_active = [&](const Expr& index, const Stmt& body) {
+      inner.active = bind_once(both(less(own, trips), has_place), "active", statements);
+      statements.push_back(lower(index, body));
+      return block(statements);
+    };
+    outer.body = at_index(loop, index_after(loop, own), lower_if_active, range);
   } else {
     outer.body = branch(both(less(own, trips), has_place),
                         at_index(loop, index_after(loop, own), lower, range), block(), range);

@@ -135,33 +135,59 @@ class Inserter {
   }
 
   Stmt visit_parts(const Stmt& stmt) {
-    const LoopHeader* header = header_of(stmt);
-    const Touches before = pending_;
-    Touches after = header != nullptr ? before : Touches{};
-    Stmt result;
-    if (stmt->as<If>() != nullptr) {
-      result = map_children(stmt, [&](const Stmt& side) {
-        pending_ = before;
-        Stmt changed = visit(side);
-        add_touches(after, pending_);
-        return changed;
-      });
-    } else {
-      int parts_left = stmt->as<While>() != nullptr ? 2 : 1;
-      result = map_children(stmt, [&](const Stmt& part) {
-        Stmt changed = visit(part);
-        return header != nullptr && --parts_left == 0
-                   ? block({changed, barrier_before(touches_of(stmt))})
-                   : changed;
-      });
-      add_touches(after, pending_);
-      add_touches(after, touches_of(stmt, false));
-      add_touches(after, at_exit_[header != nullptr ? header->label : stmt->as<Scope>()->label]);
+    if (const auto* scope = stmt->as<Scope>()) {
+      Stmt result = map_children(stmt, [&](const Stmt& body) { return visit(body); });
+      add_touches(pending_, at_exit_[scope->label]);
+      return result;
     }
+    if (stmt->as<If>() == nullptr) return visit_loop(stmt);
+    const Touches before = pending_;
+    Touches after;
+    Stmt result = map_children(stmt, [&](const Stmt& side) {
+      pending_ = before;
+      Stmt changed = visit(side);
+      add_touches(after, pending_);
+      return changed;
+    });
     pending_ = std::move(after);
     return result;
   }
 
+  Stmt visit_iteration(const Stmt& loop) {
+    int parts_left = loop->as<While>() != nullptr ? 2 : 1;
+    return map_children(loop, [&](const Stmt& part) {
+      Stmt changed = visit(part);
+      if (--parts_left > 0) return changed;
+      const Touches test = touches_of(loop, false);
+      changed = block({changed, barrier_before(test)});
+      add_touches(pending_, test);
+      return changed;
+    });
+  }
+
+  // An iteration starts with what the one before leaves pending. Until a trial shows that to be
+  // nothing new, the trial is repeated with more; in deep nests, with all that the loop touches.
+  Stmt visit_loop(const Stmt& loop) {
+    const bool is_single = loop->as<For>() != nullptr && is_once(*loop->as<For>());
+    Touches entry = pending_;
+    if (++depth_ > deepest_trials) add_touches(entry, touches_of(loop));
+    Stmt result;
+    size_t known = 0;
+    do {
+      known = entry.size();
+      pending_ = entry;
+      result = visit_iteration(loop);
+      add_touches(entry, pending_);
+    } while (entry.size() > known && !is_single);
+    --depth_;
+    if (!is_single) pending_ = entry;
+    add_touches(pending_, at_exit_[header_of(loop)->label]);
+    return result;
+  }
+
+  static constexpr int deepest_trials = 4;
+
+  int depth_ = 0;
   Team team_;
   const SymbolSet& watched_;
   const Ownership& ownership_;

@@ -38,23 +38,28 @@ Expr rejoined(const Facts& facts, const Expr& outer, const Expr& inner, const Ex
 
 Expr offset_of(const Facts& facts, const Expr& access) {
   const std::vector<Expr>& extents = access->symbol->extents;
-  const auto extents_from = [&](size_t axis) {
-    return product({extents.begin() + static_cast<ptrdiff_t>(axis), extents.end()});
+  const std::vector<Expr>& subscripts = access->operands;
+  // Adjacent axes often come from one collapsed index, which then stands for them all.
+  struct Axis {
+    Expr subscript;
+    Expr extent;
   };
-  // The last axes often come from one collapsed index, which is then their offset.
-  size_t axis = extents.size() - 1;
-  Expr tail = access->operands[axis];
-  while (axis > 0) {
-    const Expr whole = rejoined(facts, access->operands[axis - 1], tail, extents_from(axis));
-    if (!whole) break;
-    tail = whole;
-    --axis;
+  std::vector<Axis> axes;
+  for (auto end = std::ssize(extents); end > 0;) {
+    auto first = end - 1;
+    Expr subscript = subscripts[first];
+    const auto span = [&] { return product({extents.begin() + first, extents.begin() + end}); };
+    for (; first > 0; --first) {
+      const Expr whole = rejoined(facts, subscripts[first - 1], subscript, span());
+      if (!whole) break;
+      subscript = whole;
+    }
+    axes.insert(axes.begin(), {subscript, span()});
+    end = first;
   }
   Expr offset = integer(0);
-  for (size_t leading = 0; leading < axis; ++leading) {
-    offset = add(multiply(offset, extents[leading]), access->operands[leading]);
-  }
-  return add(multiply(offset, extents_from(axis)), tail);
+  for (const Axis& axis : axes) offset = add(multiply(offset, axis.extent), axis.subscript);
+  return offset;
 }
 
 }  // namespace paracc::passes

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "passes/analysis/dependence.h"
 #include "passes/lower/local_matrices.h"
 #include "passes/lower/offsets.h"
 #include "passes/passes.h"
@@ -82,7 +83,8 @@ class Placer {
 
   // Whether the condition holds, or can be left to the launcher.
   bool assume(const Expr& condition) {
-    if (condition->is_literal() || is_general_) return is_constant(condition, 1);
+    if (follows(facts_, {guard_}, condition)) return true;
+    if (condition->is_literal() || is_general_) return false;
     guard_ = both(guard_, condition);
     return true;
   }
@@ -114,11 +116,15 @@ class Placer {
   bool across_lanes(const LocalMatrix& matrix) {
     if (!matrix.lane_loops || matrix.owner.lanes == 1) return false;
     const Expr lanes = integer(matrix.owner.lanes);
-    Expr longest = matrix.symbol->extents[0];
+    const auto tightest = [&](const Expr& count) {
+      const std::optional<int64_t> highest = facts_.highest(count);
+      return highest ? integer(*highest) : facts_.upper_bound(count, is_given);
+    };
+    Expr longest = tightest(matrix.symbol->extents[0]);
     for (const For* loop : *matrix.lane_loops) {
-      const Expr end = facts_.upper_bound(loop->end, is_given);
-      if (end && !same(end, matrix.symbol->extents[0])) longest = maximum(longest, end);
+      const Expr end = tightest(loop->end);
       if (!end) return false;
+      longest = maximum(longest, end);
     }
     const int64_t element_bytes = std::max(bytes_of(matrix.symbol->type), 4);
     const int64_t turns =

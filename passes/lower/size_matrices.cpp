@@ -8,6 +8,9 @@
 
 namespace paracc::passes {
 
+// A constant extent needs no guard, which is worth some unused elements.
+constexpr int64_t worth_reserving = 64;
+
 void size_matrices(Function& kernel, Context& context) {
   const Facts facts(kernel);
   Substitution sized;
@@ -16,7 +19,9 @@ void size_matrices(Function& kernel, Context& context) {
     if (declaration == nullptr || !declaration->symbol->is_matrix()) return;
     SymbolNode matrix = *declaration->symbol;
     for (Expr& extent : matrix.extents) {
-      const Expr bound = facts.upper_bound(extent, is_given_integer);
+      const int64_t highest = facts.highest(extent).value_or(INT64_MAX);
+      const Expr bound = highest <= worth_reserving ? integer(highest)
+                                                    : facts.upper_bound(extent, is_given_integer);
       if (!bound) {
         context.diagnostics.report(
             DiagnosticId::UnboundedMatrix, stmt->range,
@@ -27,7 +32,7 @@ void size_matrices(Function& kernel, Context& context) {
               "bound)"}});
         return;
       }
-      extent = maximum(bound, integer(0));
+      extent = facts.without_idle_limits(maximum(bound, integer(0)));
     }
     sized.symbols[declaration->symbol] = make_symbol(std::move(matrix));
   });

@@ -71,7 +71,10 @@ class Hoister {
   void check_extent(const Stmt& declaration, const Expr& extent, const Expr& reached) {
     const Expr known = given(extent);
     const auto is_it = [&](const Expr& other) { return same(other, known); };
-    if (!known || !reached || std::ranges::any_of(checked_extents_, is_it)) return;
+    if (!known || !reached || facts_.lowest(known).value_or(-1) >= 0 ||
+        std::ranges::any_of(checked_extents_, is_it)) {
+      return;
+    }
     const SymbolSet shown = symbols_of(known);
     hoist({Check::Kind::Require,
            at_least(known, integer(0)),

@@ -1,4 +1,5 @@
 // Folds constants, marks the scalars that never change, and removes what nothing reads.
+#include "passes/analysis/facts.h"
 #include "passes/analysis/liveness.h"
 #include "passes/passes.h"
 #include "passes/support/queries.h"
@@ -94,6 +95,10 @@ Stmt with_constants(const Stmt& body) {
 }  // namespace
 
 void simplify(Function& kernel, Context& /*context*/) {
+  const Facts facts(kernel);
+  kernel.body = rewrite(kernel.body, [&](const Stmt& stmt) {
+    return map_own_exprs(stmt, [&](const Expr& expr) { return facts.without_idle_limits(expr); });
+  });
   kernel.body = rewrite(without_dead_code(kernel.body), with_initialisers);
   kernel.body = without_dead_code(with_constants(kernel.body));
 }

@@ -30,7 +30,10 @@ Expr fold_logic(const Expr& expr) {
 Expr fold_extreme(const Expr& expr) {
   const Expr& left = expr->operands[0];
   const Expr& right = expr->operands[1];
-  if (same(left, right)) return left;
+  if (same(left, right) ||
+      (left->is(expr->op) && (same(left->operands[0], right) || same(left->operands[1], right)))) {
+    return left;
+  }
   if (is_constant(right, 0) && is_nonnegative(left)) return expr->op == Op::Max ? left : right;
   if (right->is_literal() && left->is(expr->op) && left->operands[1]->is_literal()) {
     return binary(expr->op, left->operands[0], binary(expr->op, left->operands[1], right));

@@ -1,0 +1,55 @@
+// Writes a constant's name wherever lowering has spelt its value out again.
+#include <ranges>
+
+#include "passes/passes.h"
+#include "passes/support/queries.h"
+
+namespace paracc::passes {
+namespace {
+
+// Keeps the pass linear in long kernels, where a distant constant reads no better anyway.
+constexpr ptrdiff_t constants_considered = 64;
+
+class Reuser {
+ public:
+  Stmt visit(const Stmt& original) {
+    const Stmt stmt = map_own_exprs(original, [&](const Expr& own) {
+      return rewrite(own, [&](const Expr& expr) { return named(expr); });
+    });
+    if (const auto* declaration = stmt->as<Declare>()) {
+      const bool is_formula =
+          declaration->symbol->role == Role::Constant && declaration->values.size() == 1 &&
+          !declaration->symbol->is_matrix() && is_stable(declaration->values[0]);
+      if (is_formula) visible_.push_back(*declaration);
+      return stmt;
+    }
+    return map_children(stmt, [&](const Stmt& child) {
+      const size_t outer = visible_.size();
+      Stmt result = visit(child);
+      if (stmt->as<Block>() == nullptr) visible_.resize(outer);
+      return result;
+    });
+  }
+
+ private:
+  Expr named(const Expr& expr) const {
+    if (expr->kind != ExprKind::Apply || expr->is(Op::Cast) || !is_integer(expr->type) ||
+        has_output(expr))
+      return expr;
+    for (const Declare& constant :
+         visible_ | std::views::reverse | std::views::take(constants_considered)) {
+      if (same(constant.values[0], expr)) return read(constant.symbol, {}, expr->range);
+    }
+    return expr;
+  }
+
+  std::vector<Declare> visible_;
+};
+
+}  // namespace
+
+void reuse_constants(Function& kernel, Context& /*context*/) {
+  kernel.body = Reuser().visit(kernel.body);
+}
+
+}  // namespace paracc::passes
