@@ -28,7 +28,7 @@ endef
 define make_out_of_tree
 mkdir -p "$(BUILD)/$1" && \
   source=$$(realpath --relative-to="$(BUILD)/$1" "$1") && \
-  $(MAKE) -C "$(BUILD)/$1" -f "$$source/Makefile" $2 VPATH="$$source" \
+  $(MAKE) --silent -C "$(BUILD)/$1" -f "$$source/Makefile" $2 \
     PARACC="$$(realpath --relative-to="$(BUILD)/$1" "$(BUILD)/bin/paracc")"
 
 endef

@@ -1,0 +1,48 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PARACC = Path(os.environ.get("PARACC", ROOT / "build/bin/paracc")).resolve()
+
+
+class Checkout:
+    """A copy of the samples, the benchmarks and a built paracc, under a path with spaces."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        for name in ("samples", "benchmarks"):
+            if (ROOT / name).exists():
+                shutil.copytree(ROOT / name, folder / name)
+        for name in ("include", "lib"):
+            shutil.copytree(PARACC.parents[1] / name, folder / "build" / name,
+                            ignore=shutil.ignore_patterns("libparacc_*"))
+        (folder / "build/bin").mkdir()
+        self.paracc = shutil.copy(PARACC, folder / "build/bin")
+        shutil.copy(ROOT / "Makefile", folder)
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def replace(self, name, old, new):
+        text = (self / name).read_text()
+        assert old in text
+        (self / name).write_text(text.replace(old, new))
+
+    def run(self, *command, inside=".", status=0, env=None):
+        # Without the flags of a make that runs the tests.
+        outer = {key: value for key, value in os.environ.items()
+                 if not key.startswith(("MAKE", "MFLAGS"))}
+        done = subprocess.run(command, cwd=self / inside, capture_output=True, text=True,
+                              env={**outer, "PARACC": self.paracc, **(env or {})}, timeout=900,
+                              check=False)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    return Checkout(tmp_path / "my checkout")
