@@ -195,8 +195,7 @@ struct BlockTeam {
       (partials(detail::Step::Replace, false, save), ...);
     }
     __syncthreads();
-    if constexpr (Stride == 1 && Threads % warp_size == 0) {
-      // Every warp combines the rows for itself, a lane for each.
+    if constexpr (has_lane_for_each_row) {
       detail::Load<pitch> load{scratch + place()};
       if (place() < rows) (partials(detail::Step::Replace, true, load), ...);
       detail::reduce_in_warp<1, rows>(~0U, rows, partials...);
@@ -227,10 +226,21 @@ struct BlockTeam {
       detail::moved(value, save);
     }
     __syncthreads();
-    for (int from = 0; from < own_rows(); ++from) {
-      if (from == row()) value = Combiner{}(total, before_in_row);
-      detail::Load<pitch> load{scratch + from * Stride + slot()};
-      total = Combiner{}(total, detail::moved(total, load));
+    if constexpr (has_lane_for_each_row) {
+      detail::Load<pitch> load{scratch + place()};
+      T through = place() < rows ? detail::moved(neutral, load) : neutral;
+      detail::scan_in_warp<Combiner, 1, rows>(~0U, through);
+      detail::Shuffle last{~0U, rows - 1};
+      detail::Shuffle previous{~0U, row() > 0 ? row() - 1 : 0};
+      total = detail::moved(through, last);
+      const T earlier = detail::moved(through, previous);
+      value = row() > 0 ? Combiner{}(earlier, before_in_row) : before_in_row;
+    } else {
+      for (int from = 0; from < own_rows(); ++from) {
+        if (from == row()) value = Combiner{}(total, before_in_row);
+        detail::Load<pitch> load{scratch + from * Stride + slot()};
+        total = Combiner{}(total, detail::moved(total, load));
+      }
     }
     __syncthreads();
   }
@@ -252,6 +262,8 @@ struct BlockTeam {
   static constexpr bool shuffles = Stride < warp_size;
   static constexpr int rows = shuffles ? (members + warp_size - 1) / warp_size : Lanes;
   static constexpr int pitch = rows * Stride;
+  // Then every warp combines the rows for itself, by shuffles.
+  static constexpr bool has_lane_for_each_row = Stride == 1 && Threads % warp_size == 0;
 
   static __device__ __forceinline__ int thread() { return static_cast<int>(threadIdx.x); }
   static __device__ __forceinline__ int place() { return thread() % warp_size; }
