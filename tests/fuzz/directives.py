@@ -1,0 +1,72 @@
+"""Draws `#pragma opi` lines. A new clause needs a function and a row in CLAUSES."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from scope import SIZES, Dice, Loop
+from tree import Node, text
+
+
+@dataclass
+class Site:
+    dice: Dice
+    loop: Loop
+    outer: list[Loop]
+    levels: int  # of the perfect nest that starts here
+
+
+def who_runs(site: Site) -> str | None:
+    dice = site.dice
+    if dice.chance(0.15):
+        return "sequential"
+    kind = dice.weighted({"thread": 1 + len(site.outer), "warp": 2,
+                          "block": 1 if site.outer else 3})
+    if dice.chance(0.3):
+        return f"team({kind}, iterations: {dice.pick(1, 2, 3, 4, 5, 8, 16, 31, 32, 33, 64, 100)})"
+    return f"team({kind})"
+
+
+def threads(site: Site) -> str | None:
+    dice = site.dice
+    if site.outer and dice.chance(0.7):
+        return None
+    count = dice.pick(1, 2, 7, 31, 32, 33, 48, 64, 96, 128, dice.randint(1, 1024), 1024)
+    return f"threads({count})"
+
+
+def collapse(site: Site) -> str | None:
+    return f"collapse({site.dice.randint(2, site.levels)})" if site.levels > 1 else None
+
+
+def place(site: Site) -> str | None:
+    if not site.loop.locals:
+        return None
+    memory = site.dice.pick("register", "shared", "global")
+    return f"place({site.dice.choice(site.loop.locals)}: {memory})"
+
+
+# Each clause, with the chance that a directive has it.
+CLAUSES: dict[Callable[[Site], str | None], float] = {
+    collapse: 0.4,
+    who_runs: 0.8,
+    threads: 0.45,
+    place: 0.6,
+}
+
+
+def directive(site: Site, is_guarded: bool) -> Node:
+    dice = site.dice
+    drawn = [clause(site) for clause, chance in CLAUSES.items() if dice.chance(chance)]
+    clauses = list(filter(None, drawn))
+    if not clauses:
+        return text()
+    if is_guarded:
+        test = dice.pick("> 1", "<= 4", "> 32", "% 2 == 0", "% 2 == 1")
+        clauses.insert(0, f"when({dice.pick(*SIZES, 'p')} {test})")
+    parts = [Node([" ", each], [""], "clause") for each in clauses]
+    return Node(["#pragma opi", *parts, "\n"], [""], "directive")
+
+
+def directives(site: Site) -> Node:
+    guards = site.dice.weighted({(False,): 8, (True,): 1, (True, True): 0.5, (True, False): 0.5})
+    return text(*(directive(site, is_guarded) for is_guarded in guards))
