@@ -60,7 +60,9 @@ def element(scope: Scope, matrix: Variable, role: str, sharing: float = 0.15) ->
         loops = [loop for loop in scope.indexed_loops() if loop.bound == extent.base]
         if loops and not scope.dice.chance(sharing):
             loop = scope.dice.choice([each for each in loops if each not in owners] or loops)
-            subscripts.append(distinct_subscript(scope, str(loop.index), extent))
+            at, _, earlier = loop.roles.get(matrix, "").partition(": ")
+            subscripts.append(earlier if at == str(position) and scope.dice.chance(0.8)
+                              else distinct_subscript(scope, str(loop.index), extent))
             owners[loop] = f"{position}: {subscripts[-1]}"
         elif shared := shared_subscript(scope, extent, loops):
             subscripts.append(shared)
@@ -88,14 +90,15 @@ def new_element(scope: Scope, direction: str, type: str, role: str, loops: list[
     for loop in scope.loops:
         at = loops.index(loop) if loop in loops and role != READ else None
         loop.roles[matrix] = role if at is None else f"{at}: {subscripts[at]}"
-    if matrix.is_flat:
-        subscripts = [f"({subscripts[0]}) * {extents[1]} + {subscripts[1]}"]
-    return Place(matrix, matrix.name + "".join(f"[{each}]" for each in subscripts or ["1"]))
+    return Place(matrix, matrix.element(subscripts or ["1"]))
 
 
 def old_element(scope: Scope, matrices: list[Variable], role: str,
                 sharing: float = 0.15) -> Place | None:
-    tries = (element(scope, each, role, sharing) for each in scope.dice.shuffled(matrices)[:4])
+    """Prefers the matrices of high rank, which say most about dependences."""
+    ranked = sorted(matrices, key=lambda each: scope.dice.random() / (
+        1 + sum(extent.base in SIZES for extent in each.extents) + 2 * (each in scope.depths)))
+    tries = (element(scope, each, role, sharing) for each in ranked[:4])
     return next(filter(None, tries), None)
 
 

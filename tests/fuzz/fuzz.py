@@ -13,7 +13,7 @@ from program import Program, draw_program
 from shrink import Shrinker
 
 ROOT = Path(__file__).resolve().parents[2]
-TOTALS = ("drawn", "agreed", "with a parallel loop", "with a directive applied",
+TOTALS = ("drawn", "passed", "with a parallel loop", "with a directive applied",
           "with a directive refused", "rejected by ref", "failed")
 
 
@@ -51,11 +51,12 @@ def fuzz(seed: int, options: argparse.Namespace, totals: Counter[str]) -> None:
     program = draw_program(seed)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["PARACC_CACHE_DIR"] = scratch
-        oracle = Oracle(options.paracc.resolve(), Path(scratch) / f"seed_{seed}.parac")
+        oracle = Oracle(options.paracc.resolve(), Path(scratch) / f"seed_{seed}.parac",
+                        options.compile_only)
         verdict = judge_with_retries(oracle, program, totals)
         totals["drawn"] += 1
         if verdict.outcome == Outcome.AGREES:
-            totals["agreed"] += 1
+            totals["passed"] += 1
             totals["with a parallel loop"] += verdict.is_parallel
             totals["with a directive applied"] += "#pragma" in program.source()
             return
@@ -73,6 +74,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0, help="of the first program")
     parser.add_argument("--count", type=int, default=100, help="how many programs")
     parser.add_argument("--finds", type=Path, help="shrink each failure into this folder")
+    parser.add_argument("--compile-only", action="store_true",
+                        help="look only for crashes and refusals, which is much faster")
     parser.add_argument("--show", action="store_true", help="only print the first program")
     options = parser.parse_args()
     if options.show:
@@ -84,7 +87,7 @@ def main() -> int:
             fuzz(seed, options, totals)
     finally:
         print(", ".join(f"{totals[name]} {name}" for name in TOTALS))
-    return 0 if totals["agreed"] and not totals["failed"] else 1
+    return 0 if totals["passed"] and not totals["failed"] else 1
 
 
 if __name__ == "__main__":

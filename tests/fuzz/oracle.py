@@ -45,10 +45,11 @@ class Verdict:
         return re.sub(r"'[^']*'|-?\b[a-z]?\d\w*", "_", line)[:120].strip()
 
 
+@dataclass
 class Oracle:
-    def __init__(self, paracc: Path, path: Path) -> None:
-        self.paracc = paracc
-        self.path = path
+    paracc: Path
+    path: Path
+    only_compiles: bool
 
     def judge(self, program: Program) -> Verdict:
         self.path.write_text(program.source())
@@ -59,7 +60,7 @@ class Oracle:
             return Verdict(Outcome.BUG, "the compiler hangs")
         if compiled.returncode != 0:
             return self.judge_refusal(compiled.returncode, compiled.stderr)
-        for number, run in enumerate(test.expected.runs):
+        for number, run in enumerate([] if self.only_compiles else test.expected.runs):
             call = test.prepare(run, parse_signatures(compiled.stdout))
             try:
                 test.run_on("ref", call, 0)

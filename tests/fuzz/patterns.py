@@ -1,7 +1,7 @@
 """Draws the statements that hold no loop: stores, reductions, scans and their near misses."""
 
-from expressions import (Place, as_word, condition, draw_extent, element, new_element, old_element,
-                         old_scalar, small, value, word)
+from expressions import (Place, as_word, condition, distinct_subscript, draw_extent, element,
+                         input_element, new_element, old_element, old_scalar, small, value, word)
 from scope import EXCLUSIVE, FLOATS, READ, SIZES, TYPES, WORDS, Extent, Scope, Variable
 from tree import Node, Text, statement, text
 
@@ -41,6 +41,28 @@ def store(scope: Scope) -> Node | None:
         neighbour = dice.chance(0.5) and element(scope, matrix, READ) or place
         new = text(neighbour.text, " * 3u + ", new, simpler=[new])
     return statement(place.text, " = ", new, ";")
+
+
+def stencil(scope: Scope) -> Node | None:
+    """An update in place from other elements, whether or not that carries a dependence."""
+    dice, loops = scope.dice, scope.indexed_loops()[-3:]
+    if not loops or scope.is_promised() or scope.routine.is_function:
+        return None
+    loops = dice.shuffled([loop for loop in loops if dice.chance(0.9)] or loops)
+    extents = [Extent(loop.bound, dice.pick(1, 1, 2), 2) for loop in loops]
+    matrix = scope.add_parameter("inout", "uint", extents, len(loops) == 2 and dice.chance(0.3))
+
+    def subscripts() -> list[str]:
+        return [distinct_subscript(scope, str(loop.index), extent)
+                for loop, extent in zip(loops, extents)]
+
+    def neighbour(centre: list[str]) -> str:
+        return matrix.element([dice.pick(*pair) for pair in zip(centre, subscripts())])
+
+    centre = subscripts()
+    second = text(" + ", neighbour(centre), simpler=[""]) if dice.chance(0.3) else text()
+    return statement(matrix.element(centre), f" = {neighbour(centre)} * 3u + ", word(scope, 1),
+                     second, ";")
 
 
 def observe(scope: Scope, place: Place) -> Node:
@@ -147,6 +169,11 @@ def scan(scope: Scope) -> Node | None:
     step = place and update(scope, place, scope.dice.weighted(OPERATORS))
     if not (place and step):
         return None
+    if place.variable.type in WORDS and scope.dice.chance(0.2):
+        bumped = scope.dice.pick(text(place.text, "++"), text("--", place.text),
+                                 text("(", place.text, " += ", as_word(input_element(scope)), ")"))
+        if target := new_target(scope, place.variable.type):
+            return statement(target.text, " = ", bumped, ";")
     steps = [step, observe(scope, place)]
     return statement(*scope.dice.shuffled([
         statement("if (", condition(scope), ") {\n", each, "}", simpler=[each])

@@ -61,7 +61,7 @@ def draw_sizes(dice: Dice, kernel: Routine, large: str | None) -> Sizes | None:
     sizes = {name: dice.weighted(AWKWARD) for name in SIZES}
     if large:
         sizes = {name: max(size, 2) for name, size in sizes.items()}
-        sizes[large] = dice.pick(1025, 1031, 1100, 2053, 300)
+        sizes[large] = dice.pick(1025, 1031, 2053, 4099, 300)
     while (any(volume(nest, sizes) > MOST_ITERATIONS for nest in kernel.nests)
            or any(volume(each.dimensions(), sizes) > MOST_ELEMENTS for each in kernel.matrices)):
         largest = max(SIZES, key=lambda name: min(sizes[name], 3) if name == large else sizes[name])

@@ -63,6 +63,11 @@ class Variable:
         each = list(map(str, self.extents))
         return [" * ".join(each)] if self.is_flat else each
 
+    def element(self, subscripts: list[str]) -> str:
+        if self.is_flat:
+            subscripts = [f"({subscripts[0]}) * {self.extents[1]} + {subscripts[1]}"]
+        return self.name + "".join(f"[{each}]" for each in subscripts)
+
     def declaration(self) -> str:
         return f"{self.type} {self.name}" + "".join(f"[{each}]" for each in self.dimensions())
 

@@ -26,7 +26,9 @@ def declare_matrix(scope: Scope) -> Node:
                for _ in range(dice.weighted({1: 4, 2: 1}))]
     matrix = Variable(scope.name("t"), dice.weighted(TYPES), extents)
     if dice.chance(0.4):
-        return statement(scope.declare(matrix).declaration(), " = {0};")
+        is_fixed = len(extents) == 1 and extents[0].base.isdigit() and str(extents[0]) != "1"
+        first = text(value(scope, matrix.type), ", 1") if is_fixed else text("0")
+        return statement(scope.declare(matrix).declaration(), " = {", first, "};")
     filled = fill(scope, matrix)
     return statement(scope.declare(matrix).declaration(), ";\n", filled)
 
@@ -48,6 +50,29 @@ def branch(scope: Scope) -> Node:
     otherwise = block(scope.inner(), 0.6)
     return statement("if (", test, ") {\n", then, text("} else {\n", otherwise, simpler=[""]), "}",
                      simpler=[then, otherwise])
+
+
+def compaction(scope: Scope) -> Node | None:
+    """A counter packs the values that pass a test."""
+    if scope.routine.is_function:
+        return None
+    dice, loop = scope.dice, loops.draw_loop(scope, "i")
+    inner, outer = scope.inner(loop), scope.indexed_loops()
+    count = Variable(scope.name("n"), dice.pick("int", "long", "uint"))
+    packed = scope.add_parameter("out", "uint", [Extent(each.bound) for each in [*outer, loop]])
+    row = packed.element([str(each.index) for each in outer])
+    for each in inner.loops:
+        each.roles[packed] = "write"
+    new, n = value(inner, "uint"), count.name
+    append = dice.pick(statement(f"{row}[{n}++] = ", new, ";"),
+                       statement(f"{row}[{n}] = ", new, f";\n{n} += 1;"),
+                       statement(f"++{n};\n{row}[{n} - 1] = ", new, ";"))
+    body = statement("if (", condition(inner), ") {\n", append, "}", simpler=[append])
+    header = text(f"for ({loop.index} in ", loops.draw_range(scope, loop.bound).spelt(), ")")
+    return statement(count.declaration(), " = 0;\n",
+                     loops.braced(loop, loops.tuned(scope, loop), header,
+                                  text(body, draw_from(SIMPLE, inner))),
+                     patterns.observe(scope, Place(count, n)))
 
 
 def scalar_parameters(matrices: list[Variable]) -> list[str]:
@@ -99,6 +124,7 @@ def call(scope: Scope) -> Node | None:
 
 SIMPLE: dict[Drawer, float] = {
     patterns.store: 8,
+    patterns.stencil: 2.5,
     patterns.reduce_scalar: 8,
     patterns.reduce_element: 4,
     patterns.scan: 2.5,
@@ -115,6 +141,7 @@ LOOPING: dict[Drawer, float] = {
     lambda scope: loops.counting_loop(scope, block): 3,
     lambda scope: loops.data_loop(scope, block): 0.8,
     overwrite_matrix: 2.5,
+    compaction: 0.8,
     call: 1.2,
 }
 
