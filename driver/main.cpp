@@ -193,7 +193,7 @@ void run_command(const Words& words) {
   CLI::App app("Runs a kernel on .npy files.", "paracc run");
   RunOptions options;
   add_source(app, options.source);
-  app.add_option("NAME=VALUE", options.assignments, "The kernel's arguments")->type_name("");
+  app.add_option("ARGUMENTS", options.assignments, "NAME=VALUE, as below")->type_name("");
   add_text(app, "--kernel", "NAME", into(options.kernel), "Needed if the file has several");
   add_device(app, options.device, {"auto", "gpu", "sim", "ref"});
   add_text(app, "--out-dir", "FOLDER", into(options.out_dir),
