@@ -22,7 +22,8 @@ struct Kernel {
             .parameters = {x, y},
             .sizes = {size},
             .body = block(body),
-            .lowered = lowered});
+            .lowered = lowered,
+            .flat = lowered});
   }
   Stmt store(const Expr& value) const { return make(Store{read(y, {integer(0)}), value}); }
 };
