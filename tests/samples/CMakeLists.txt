@@ -1,1 +1,3 @@
-paracc_python_test(samples -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/test_samples.py)
+foreach(name samples benchmarks)
+  paracc_python_test(${name} -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+endforeach()

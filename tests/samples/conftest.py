@@ -15,14 +15,17 @@ class Checkout:
     def __init__(self, folder):
         self.folder = folder
         for name in ("samples", "benchmarks"):
-            if (ROOT / name).exists():
-                shutil.copytree(ROOT / name, folder / name)
+            shutil.copytree(ROOT / name, folder / name)
         for name in ("include", "lib"):
             shutil.copytree(PARACC.parents[1] / name, folder / "build" / name,
                             ignore=shutil.ignore_patterns("libparacc_*"))
         (folder / "build/bin").mkdir()
         self.paracc = shutil.copy(PARACC, folder / "build/bin")
         shutil.copy(ROOT / "Makefile", folder)
+        # Without the flags of a make that runs the tests.
+        self.environment = {key: value for key, value in os.environ.items()
+                            if not key.startswith(("MAKE", "MFLAGS"))}
+        self.environment["PARACC"] = self.paracc
 
     def __truediv__(self, name):
         return self.folder / name
@@ -33,16 +36,17 @@ class Checkout:
         (self / name).write_text(text.replace(old, new))
 
     def run(self, *command, inside=".", status=0, env=None):
-        # Without the flags of a make that runs the tests.
-        outer = {key: value for key, value in os.environ.items()
-                 if not key.startswith(("MAKE", "MFLAGS"))}
         done = subprocess.run(command, cwd=self / inside, capture_output=True, text=True,
-                              env={**outer, "PARACC": self.paracc, **(env or {})}, timeout=900,
-                              check=False)
+                              env={**self.environment, **(env or {})}, timeout=900, check=False)
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
 
+@pytest.fixture(scope="session")
+def make_checkout(tmp_path_factory):
+    return lambda: Checkout(tmp_path_factory.mktemp("copy") / "my checkout")
+
+
 @pytest.fixture
-def checkout(tmp_path):
-    return Checkout(tmp_path / "my checkout")
+def checkout(make_checkout):
+    return make_checkout()

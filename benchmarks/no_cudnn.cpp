@@ -1,0 +1,10 @@
+// Takes the place of cudnn.cpp on a machine without cuDNN.
+#include "benchmarks/peers.h"
+
+namespace bench {
+
+std::string describe_cudnn() { return "no cuDNN"; }
+
+std::vector<Contender> peers_of(const BatchnormCase& /*shape*/) { return {}; }
+
+}  // namespace bench
