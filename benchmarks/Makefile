@@ -32,7 +32,7 @@ device = $(patsubst .%,%,$(suffix $(basename $@)))
 compile = $(call config,compiler,$(device)) $1 -I. -I$(sources).. \
   -MMD -MP -MF $(@:.o=.d) -c $< -o $@
 cuda_flags = $(call config,compile-flags,$(device))
-host_flags = -std=c++17 -O2 $(call config,include-flags,$(device)) $(extra_flags)
+host_flags = -std=c++20 -O2 $(call config,include-flags,$(device)) $(extra_flags)
 cudnn.gpu.o: extra_flags = -Icudnn/include
 cudnn.gpu.o: FORCE # the links may lead to another cuDNN now
 

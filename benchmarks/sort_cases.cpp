@@ -20,7 +20,7 @@ Problem problem_of(const SortCase& shape) {
   Values keys(n);
   for (float& key : keys) key = uniform(random);
   Values sorted = keys;
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
 
   const auto enqueue = [n](const parac_launch* on, const Buffers& buffers) {
     return bucket_sort_float_async(on, buffers.at("keys"), buffers.at("sorted"), n);

@@ -47,7 +47,7 @@ double median_microseconds(const Contender& contender, const std::vector<Buffers
   for (const auto& [start, stop] : intervals) {
     check(cudaEventElapsedTime(&milliseconds.emplace_back(), start.get(), stop.get()));
   }
-  std::sort(milliseconds.begin(), milliseconds.end());
+  std::ranges::sort(milliseconds);
   return 1000.0 * milliseconds[calls / 2];
 }
 

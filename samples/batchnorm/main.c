@@ -33,7 +33,8 @@ static void draw_inputs(Layout layout) {
     betas[c] = draw(-1, 1);
     running_mean[c] = first_mean[c] = draw(-1, 1);
     running_var[c] = first_var[c] = draw(0.5F, 2);
-    const float low = draw(-4, 2), high = low + draw(1, 4);
+    const float low = draw(-4, 2);
+    const float high = low + draw(1, 4);
     for (int i = 0; i < PER_CHANNEL; ++i) {
       x[place(layout, c, i)] = draw(low, high);
       dy[place(layout, c, i)] = draw(-1, 2);
@@ -74,8 +75,11 @@ static void expect(Layout layout, const char* name, const float* result, int at,
 }
 
 static void check_channel(Layout layout, int c) {
-  double mean = 0, variance = 0, sum = 0, moment = 0;
+  double mean = 0;
   for (int i = 0; i < PER_CHANNEL; ++i) mean += (double)x[place(layout, c, i)] / PER_CHANNEL;
+  double variance = 0;
+  double sum = 0;
+  double moment = 0;
   for (int i = 0; i < PER_CHANNEL; ++i) {
     const int at = place(layout, c, i);
     variance += (x[at] - mean) * (x[at] - mean) / PER_CHANNEL;

@@ -12,12 +12,14 @@
 enum { COUNT = 20000 };
 
 static int ascending(const void* left, const void* right) {
-  const float a = *(const float*)left, b = *(const float*)right;
+  const float a = *(const float*)left;
+  const float b = *(const float*)right;
   return (a > b) - (a < b);
 }
 
 int main(void) {
-  static float keys[COUNT], sorted[COUNT];
+  static float keys[COUNT];
+  static float sorted[COUNT];
   // Crowded near zero, and with repeats: buckets of equal width would fill unevenly.
   for (int i = 0; i < COUNT; ++i) {
     const float drawn = (float)(rand() % 20001 - 10000) / 1000;

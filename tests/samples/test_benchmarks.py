@@ -65,7 +65,7 @@ def test_the_timed_program_checks_its_peers_and_reports_the_fastest(simulated):
 
     checkout.run(*MAKE_THERE, "times.sim.o", inside=BUILT)
     objects = [file for file in (checkout / BUILT).glob("*.sim.o") if file.name != "counts.sim.o"]
-    checkout.run(*config("compiler"), "-std=c++17", "-I.", *config("include-flags"), "-o", "timed",
+    checkout.run(*config("compiler"), "-std=c++20", "-I.", *config("include-flags"), "-o", "timed",
                  Path(__file__).with_name("stand_in_peers.cpp"), *objects, *config("link-flags"),
                  "-Wl,--wrap=cudaEventRecord,--wrap=cudaEventElapsedTime")
     sort, *batchnorm = rows_of(checkout.run("./timed", "--tiny").stdout).values()

@@ -11,8 +11,8 @@
 
 /* Elements of the 16-bit floating types: CUDA's own types in C++, and their bits in C. */
 #ifdef __cplusplus
-struct __half;
-struct __nv_bfloat16;
+struct __half;        /* NOLINT(readability-identifier-naming) */
+struct __nv_bfloat16; /* NOLINT(readability-identifier-naming) */
 typedef __half parac_half;
 typedef __nv_bfloat16 parac_bfloat16;
 extern "C" {

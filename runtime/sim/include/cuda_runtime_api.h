@@ -30,6 +30,7 @@ enum cudaError {
 using cudaError_t = cudaError;
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
+using cudaGraph_t = struct CUgraph_st*;
 using cudaMemPool_t = struct CUmemPoolHandle_st*;
 
 #define cudaStreamDefault 0x00
