@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "passes/analysis/encoder.h"
 #include "passes/support/linear.h"
@@ -87,13 +88,15 @@ bool DependenceAnalysis::separates(const For& loop, const Expr& subscript) const
 }
 
 Dependence DependenceAnalysis::between_iterations(const For& loop, const Symbol& matrix,
-                                                  const PairFilter& matters) const {
+                                                  const PairFilter& matters,
+                                                  bool wants_proof_only) const {
   const std::vector<Access>& accesses = accesses_.at(matrix);
   const auto is_kept_apart = [&](const Access& one, const Access& other, size_t axis) {
     const Expr& subscript = one.element->operands[axis];
     return same(subscript, other.element->operands[axis]) && separates(loop, subscript);
   };
-  for (size_t axis = 0; axis < matrix->extents.size(); ++axis) {
+  const auto axes = std::views::iota(size_t{0}, matrix->extents.size());
+  for (const size_t axis : axes) {
     const auto agrees = [&](const Access& other) {
       return is_kept_apart(accesses[0], other, axis);
     };
@@ -105,7 +108,10 @@ Dependence DependenceAnalysis::between_iterations(const For& loop, const Symbol&
     for (const Access& later : accesses) {
       if ((!earlier.writes && !later.writes) || (matters && !matters(earlier, later))) continue;
       if (++questions > most_questions) return {Legality::Unknown, earlier, later};
-      Dependence found = ask(&loop, earlier, later);
+      if (std::ranges::any_of(axes,
+                              [&](size_t axis) { return is_kept_apart(earlier, later, axis); }))
+        continue;
+      Dependence found = ask(&loop, earlier, later, !wants_proof_only);
       if (found.legality == Legality::Illegal && (found.is_inevitable || !loop.promised))
         return found;
       if (worst.legality == Legality::Legal) worst = std::move(found);
@@ -121,11 +127,11 @@ bool DependenceAnalysis::may_meet(const Access& first, const Access& second) con
       return false;
     }
   }
-  return ask(nullptr, first, second).legality != Legality::Legal;
+  return ask(nullptr, first, second, true).legality != Legality::Legal;
 }
 
-Dependence DependenceAnalysis::ask(const For* loop, const Access& earlier,
-                                   const Access& later) const try {
+Dependence DependenceAnalysis::ask(const For* loop, const Access& earlier, const Access& later,
+                                   bool tries_inexact) const try {
   Encoder encoder(facts_, uses_);
   Constraints& constraints = encoder.constraints();
   const For& ordered = loop != nullptr ? *loop : *root_->as<For>();
@@ -140,13 +146,14 @@ Dependence DependenceAnalysis::ask(const For* loop, const Access& earlier,
   require_same_element(encoder, first, second, second_side);
   const bool is_exact = constraints.is_exact(common) && constraints.is_exact(first_side) &&
                         constraints.is_exact(second_side);
+  if (!is_exact && !tries_inexact) return {Legality::Unknown, earlier, later};
   encoder.assume_requirements();
 
   Formula everything = both_sides(constraints);
   everything += constraints.formula(common);
-  const Solution solution = solve(everything, is_exact);
+  const Solution solution = solve(everything, is_exact && loop != nullptr);
   if (solution.exists == Answer::No) return {};
-  if (solution.exists == Answer::Unknown || !is_exact) return {Legality::Unknown, earlier, later};
+  if (solution.values.empty()) return {Legality::Unknown, earlier, later};
 
   Dependence found{Legality::Illegal, earlier, later, solution.values.at(first_index),
                    solution.values.at(second_index)};

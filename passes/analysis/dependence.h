@@ -34,8 +34,10 @@ class DependenceAnalysis {
 
   // A dependence on `matrix` between two iterations of `loop`, which is the root or a loop of its
   // nest; the other loops of the root may be at any iteration. Illegal is preferred to Unknown.
+  // With `wants_proof_only`, no time is spent telling Legal from Unknown.
   Dependence between_iterations(const For& loop, const Symbol& matrix,
-                                const PairFilter& matters = nullptr) const;
+                                const PairFilter& matters = nullptr,
+                                bool wants_proof_only = false) const;
   // Whether the two can touch one element, in any iterations.
   bool may_meet(const Access& first, const Access& second) const;
   // Whether every iteration writes each element of `matrix` that it reads before it reads it.
@@ -45,7 +47,8 @@ class DependenceAnalysis {
 
  private:
   bool separates(const For& loop, const Expr& subscript) const;
-  Dependence ask(const For* loop, const Access& earlier, const Access& later) const;
+  Dependence ask(const For* loop, const Access& earlier, const Access& later,
+                 bool tries_inexact) const;
   bool is_covered(const Access& access, bool by_last_iteration) const;
 
   const Facts& facts_;

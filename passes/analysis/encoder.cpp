@@ -110,6 +110,8 @@ std::optional<Polynomial> Encoder::operation(const Expr& expr, Side side) {
   const int64_t number =
       expr->operands.size() == 2 ? constant_of(expr->operands[1]).value_or(-1) : -1;
   const int64_t power = number >= 0 && number < 62 ? int64_t{1} << number : 0;
+  // Truncation needs two cases, which is costly, so it is used only where it can matter.
+  const auto never_negative = [&] { return facts_.lowest(expr->operands[0]).value_or(-1) >= 0; };
   switch (expr->op) {
     case Op::Negate: return result(Polynomial{} - operand(0));
     case Op::Add: return result(operand(0) + operand(1));
@@ -123,11 +125,12 @@ std::optional<Polynomial> Encoder::operation(const Expr& expr, Side side) {
       return quotient(operand(0), power, true, side);
     case Op::Divide:
       if (number <= 0) break;
-      return quotient(operand(0), number, false, side);
+      return quotient(operand(0), number, never_negative(), side);
     case Op::Remainder: {
       if (number <= 0) break;
       const Polynomial dividend = operand(0);
-      return dividend - quotient(dividend, number, false, side) * Polynomial::number(number);
+      return dividend -
+             quotient(dividend, number, never_negative(), side) * Polynomial::number(number);
     }
     case Op::BitAnd: {
       if (number == INT64_MAX || !std::has_single_bit(static_cast<uint64_t>(number + 1))) break;

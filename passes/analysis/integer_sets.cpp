@@ -30,9 +30,12 @@ std::string all_of(const std::vector<std::string>& conditions) {
   return conditions.empty() ? "true" : "(" + joined(conditions, ") and (") + ")";
 }
 
+std::string text_of(const Formula& formula) {
+  return "{ [" + joined(formula.variables, ", ") + "] : " + all_of(formula.conditions) + " }";
+}
+
 isl::set set_of(const isl::ctx& context, const Formula& formula) {
-  return isl::set(context, "{ [" + joined(formula.variables, ", ") +
-                               "] : " + all_of(formula.conditions) + " }");
+  return isl::set(context, text_of(formula));
 }
 
 // An example reads best with small numbers that are not negative.
@@ -45,19 +48,7 @@ isl::set modest_part(const isl::ctx& context, const isl::set& solutions, const F
   return part.is_empty() ? solutions : part.lexmin();
 }
 
-}  // namespace
-
-Formula& Formula::operator+=(const Formula& other) {
-  variables.insert(variables.end(), other.variables.begin(), other.variables.end());
-  conditions.insert(conditions.end(), other.conditions.begin(), other.conditions.end());
-  return *this;
-}
-
-std::string exists(const Formula& formula) {
-  return "exists " + joined(formula.variables, ", ") + " : " + all_of(formula.conditions);
-}
-
-Solution solve(const Formula& formula, bool wants_values) {
+Solution solve_afresh(const Formula& formula, bool wants_values) {
   const isl::ctx context = fresh_context();
   try {
     const isl::set solutions = set_of(context, formula);
@@ -74,6 +65,26 @@ Solution solve(const Formula& formula, bool wants_values) {
   } catch (const isl::exception&) {
     return {};
   }
+}
+
+}  // namespace
+
+Formula& Formula::operator+=(const Formula& other) {
+  variables.insert(variables.end(), other.variables.begin(), other.variables.end());
+  conditions.insert(conditions.end(), other.conditions.begin(), other.conditions.end());
+  return *this;
+}
+
+std::string exists(const Formula& formula) {
+  return "exists " + joined(formula.variables, ", ") + " : " + all_of(formula.conditions);
+}
+
+// Several passes ask the same question, and ask it again for each type of a generic kernel.
+Solution solve(const Formula& formula, bool wants_values) {
+  static thread_local std::map<std::pair<std::string, bool>, Solution> known;
+  const auto [entry, is_new] = known.try_emplace({text_of(formula), wants_values});
+  if (is_new) entry->second = solve_afresh(formula, wants_values);
+  return entry->second;
 }
 
 Answer implies(const Formula& given, const std::vector<Formula>& alternatives) {

@@ -144,8 +144,8 @@ class Judge {
               is_safe(other));
     };
     const Dependence conflict = analysis_.between_iterations(
-        loop_, matrix,
-        [&](const Access& one, const Access& other) { return !commute(one, other); });
+        loop_, matrix, [&](const Access& one, const Access& other) { return !commute(one, other); },
+        loop_.promised);
     if (conflict.legality != Legality::Legal && (!loop_.promised || conflict.is_inevitable)) {
       verdict_.obstacles.push_back(obstacle_from(conflict, loop_));
       return;

@@ -168,7 +168,10 @@ class Promoter {
         }
       }
       const For& loop = *stmt->as<For>();
-      if (loop.promised && analysis.between_iterations(loop, symbol).legality != Legality::Legal)
+      const bool is_updated = std::ranges::any_of(
+          accesses, [](const Access& access) { return access.combiner && !access.is_atomic; });
+      if (loop.promised && is_updated &&
+          analysis.between_iterations(loop, symbol).legality != Legality::Legal)
         contended.insert(symbol);
     }
     return promotion.result([&](const Stmt& body) {

@@ -42,8 +42,10 @@ Stmt without_dead_code(const Stmt& body) {
     const auto is_dead = [&](const Symbol& symbol) {
       return !symbol->is_matrix() && !live.contains(symbol) && !has_output(stmt);
     };
-    if (const auto* store = stmt->as<Store>(); store != nullptr && is_dead(store->target->symbol))
-      return block();
+    if (const auto* store = stmt->as<Store>()) {
+      const bool changes_nothing = same(store->target, store->value) && !has_output(stmt);
+      return changes_nothing || is_dead(store->target->symbol) ? block() : stmt;
+    }
     if (const auto* declaration = stmt->as<Declare>();
         declaration != nullptr && is_dead(declaration->symbol)) {
       return declare(declaration->symbol, nullptr, stmt->range);

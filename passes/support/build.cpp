@@ -24,7 +24,7 @@ Expr fold_logic(const Expr& expr) {
   const Expr& right = expr->operands[1];
   if (left->is_literal()) return is_constant(left, neutral) ? right : left;
   if (is_constant(right, neutral) || same(left, right)) return left;
-  return right->is_literal() && !has_output(left) ? right : expr;
+  return right->is_literal() && is_stable(left) && !has_output(left) ? right : expr;
 }
 
 Expr fold_extreme(const Expr& expr) {
@@ -89,9 +89,12 @@ Expr fold(const Expr& expr) {
       return cast(expr->type, original);
     }
   }
+  // `s * 0` stays as it is, since `s = 0` would no longer be an update of s.
   if (operands.size() == 2 && is_integer(operands[0]->type)) {
     Expr folded = fold_integers(expr);
-    if (folded != expr && !has_output(expr)) return folded;
+    if (folded != expr && !has_output(expr) && (!folded->is_literal() || is_stable(expr))) {
+      return folded;
+    }
   }
   return expr;
 }
