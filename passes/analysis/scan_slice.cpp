@@ -8,6 +8,15 @@
 namespace paracc::passes {
 namespace {
 
+// What is known or asked of a loop may name what the slice leaves out, and one thread runs it.
+Stmt as_plain_loop(const Stmt& stmt) {
+  if (stmt->as<For>() == nullptr) return stmt;
+  For loop = *stmt->as<For>();
+  loop.header.directives = nullptr;
+  loop.parallelism.reset();
+  return make(std::move(loop), stmt->range);
+}
+
 class Slicer {
  public:
   Slicer(const Stmt& body, const std::vector<Reduction>& scans)
@@ -75,7 +84,7 @@ class Slicer {
     });
     if (!is_needed) return block();
     if (stmt->as<Block>() != nullptr) return slice;
-    if (stmt->as<If>() == nullptr) return kept(slice);
+    if (stmt->as<If>() == nullptr) return kept(as_plain_loop(slice));
     // The condition comes before what its branches change.
     const SymbolSet changed_after = std::exchange(changed_, changed_before);
     kept(slice);
