@@ -18,7 +18,16 @@ set(runtime_side "before 4.10")
 if(EXISTS ${PARACC_ANTLR_INCLUDE}/atn/SerializedATNView.h)
   set(runtime_side "4.10 or later")
 endif()
-if(NOT generator_side STREQUAL runtime_side)
+set(generator ${PARACC_ANTLR})
+if(generator_version VERSION_LESS 4.10 AND NOT generator_side STREQUAL runtime_side)
+  # Ubuntu 24.04 packages runtime 4.10 with an older generator, so ANTLR's own is fetched.
+  find_package(Java REQUIRED COMPONENTS Runtime)
+  set(jar ${CMAKE_CURRENT_BINARY_DIR}/antlr-4.10.1-complete.jar)
+  message(NOTICE "Using the ANTLR 4.10.1 generator from antlr.org, to match the installed runtime.")
+  file(DOWNLOAD https://www.antlr.org/download/antlr-4.10.1-complete.jar ${jar} TLS_VERIFY ON
+    EXPECTED_HASH SHA256=41949d41f20d31d5b8277187735dd755108df52b38db6c865108d3382040f918)
+  set(generator ${Java_JAVA_EXECUTABLE} -jar ${jar})
+elseif(NOT generator_side STREQUAL runtime_side)
   message(FATAL_ERROR
     "The ANTLR generator ${PARACC_ANTLR} is version ${generator_version}, but the C++ runtime in "
     "${PARACC_ANTLR_INCLUDE} is ${runtime_side}. Both must be on the same side of 4.10. Name "
@@ -31,7 +40,7 @@ set(generated ${generated_root}/grammar)
 set(generated_sources ${generated}/Tokens.cpp ${generated}/ParaC.cpp ${generated}/Opi.cpp)
 add_custom_command(
   OUTPUT ${generated_sources} ${generated}/Tokens.h ${generated}/ParaC.h ${generated}/Opi.h
-  COMMAND ${PARACC_ANTLR} -Dlanguage=Cpp -Werror -no-listener -no-visitor -package paracc::grammar
+  COMMAND ${generator} -Dlanguage=Cpp -Werror -no-listener -no-visitor -package paracc::grammar
           -o ${generated} -lib ${generated} ${grammars}
   DEPENDS ${grammars}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
