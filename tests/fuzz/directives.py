@@ -17,7 +17,7 @@ class Site:
 
 def who_runs(site: Site) -> str | None:
     dice = site.dice
-    if dice.chance(0.15):
+    if dice.chance(0.1 + site.loop.sloppiness / 3):
         return "sequential"
     kind = dice.weighted({"thread": 1 + len(site.outer), "warp": 2,
                           "block": 1 if site.outer else 3})

@@ -43,7 +43,9 @@ def shared_subscript(scope: Scope, extent: Extent, loops: list[Loop]) -> Text | 
                                   [Extent("3")])
         at = "".join(f"[{each.index}]" for each in scope.indexed_loops()[-2:]) or "[1]"
         return f"{key.name}{at} % ({extent})"
-    forms: list[Text] = ["0", f"{extent} - 1", text(word(scope, 0), f" % ({extent})")]
+    if dice.chance(0.12):
+        return text(word(scope, 0), f" % ({extent})")
+    forms = ["0", f"{extent} - 1", f"({extent}) / 2"]
     for loop in loops:
         forms += [f"{loop.index} / 2", f"{loop.index} % 3", f"({loop.index} * 3) % {extent.base}",
                   f"max({loop.index} - 1L, 0)", f"min({loop.index} + 1, {extent.base} - 1)"]

@@ -42,7 +42,7 @@ class Verdict:
             return WRONG_VALUE
         lines = self.message.strip().split("\n")
         line = next((each for each in lines if "error" in each), lines[0]).split("error: ")[-1]
-        return re.sub(r"'[^']*'|-?\b[a-z]?\d\w*", "_", line)[:120].strip()
+        return re.sub(r"'[^']*'|\S+\.parac[:\d]*\d|-?\b[a-z]?\d\w*", "_", line)[:120].strip()
 
 
 @dataclass

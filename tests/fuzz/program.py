@@ -12,7 +12,7 @@ Sizes = dict[str, int]
 
 FLAGS = "-Wno-runs-in-order -Wno-storage-sum -Wno-unused-size -Wno-double-literal"
 AWKWARD = {0: 1, 1: 2, 2: 2, 3: 3, 5: 3, 7: 3, 13: 2, 32: 1, 33: 3, 67: 2, 131: 1, 257: 1, 1031: 1}
-MOST_STATEMENTS = 45
+MOST_STATEMENTS = 70
 MOST_ITERATIONS = 12_000
 MOST_ELEMENTS = 200_000
 
@@ -78,7 +78,7 @@ def draw_program(seed: int) -> Program:
     while True:
         kernel = Routine()
         scope = Scope(dice, kernel, dice.weighted({1: 1, 2: 5, 3: 4, 4: 1.5}),
-                      dice.pick(0, 0.3, 0.5, 0.8))
+                      dice.pick(0, 0.3, 0.5, 0.7, 0.9))
         body = block(scope)
         program = Program(text(*scope.callees), body, kernel.matrices, [])
         if (len(program.nodes("statement")) > MOST_STATEMENTS

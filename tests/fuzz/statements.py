@@ -123,7 +123,7 @@ def call(scope: Scope) -> Node | None:
 
 
 SIMPLE: dict[Drawer, float] = {
-    patterns.store: 8,
+    patterns.store: 10,
     patterns.stencil: 2.5,
     patterns.reduce_scalar: 8,
     patterns.reduce_element: 4,
@@ -162,13 +162,15 @@ def observe_local(scope: Scope, local: Variable) -> Text:
 def block(scope: Scope, fullness: float = 1.0) -> Node:
     dice, before = scope.dice, dict(scope.depths)
     is_top = not scope.loops and fullness == 1
-    nests = dice.weighted({1: 6, 2: 3, 3: 1} if is_top else {0: 5 / fullness**2, 1: 5, 2: 1.2})
+    is_team = len(scope.loops) == 1 and fullness == 1  # several loops in it call for barriers
+    nests = dice.weighted({1: 6, 2: 3, 3: 1} if is_top else {0: 3, 1: 4, 2: 4, 3: 2} if is_team
+                          else {0: 6 / fullness**2, 1: 5, 2: 1})
     nests *= scope.depth_left > 0
     simple = dice.weighted({0: 12 if is_top else 5, 1: 3, 2: 1} if nests
                            else {1: 5 / fullness, 2: 3, 3: 1})
     body: list[Text] = [patterns.declare_scalar(scope)
                         for _ in range(dice.randint(0, 3) if nests else dice.chance(0.15))]
-    if nests and dice.chance(0.3):
+    if nests and dice.chance(0.45 if is_team else 0.25):
         body.append(declare_matrix(scope))
     tables = dice.shuffled([LOOPING] * nests + [SIMPLE] * simple)
     body += [draw_from(table, scope) for table in tables]
