@@ -32,6 +32,14 @@ def distinct_subscript(scope: Scope, index: str, extent: Extent) -> str:
     return scope.dice.weighted(forms)
 
 
+def folded_subscripts(i: str, bound: str) -> list[str]:
+    """Each is the same in two iterations, if only for some sizes or values of `p`."""
+    return [f"{i} / 2", f"{i} % 3", f"({i} * 3) % {bound}", f"max({i} - 1L, 0)",
+            f"min({i} + 1, {bound} - 1)", f"(uchar){i}", f"{i} & ~1", f"{i} >> 1", f"{i} / p",
+            f"{i} * (p & 1)", f"{i} % 32", f"abs({i} - {bound} / 2L)", f"({i} == 2 ? 0 : {i})",
+            f"(uint){i} * 2147483648u % {bound}", f"{i} * {i} % {bound}"]
+
+
 def shared_subscript(scope: Scope, extent: Extent, loops: list[Loop]) -> Text | None:
     """One that iterations may have in common. `loops` are those that run over the extent."""
     dice = scope.dice
@@ -47,8 +55,7 @@ def shared_subscript(scope: Scope, extent: Extent, loops: list[Loop]) -> Text | 
         return text(word(scope, 0), f" % ({extent})")
     forms = ["0", f"{extent} - 1", f"({extent}) / 2"]
     for loop in loops:
-        forms += [f"{loop.index} / 2", f"{loop.index} % 3", f"({loop.index} * 3) % {extent.base}",
-                  f"max({loop.index} - 1L, 0)", f"min({loop.index} + 1, {extent.base} - 1)"]
+        forms += folded_subscripts(str(loop.index), extent.base)
     if len(loops) > 1 and extent.scale == 2:
         forms += 6 * [f"{loops[0].index} + {loops[1].index}",
                       f"{loops[0].index} + {extent.base} - {loops[1].index}"]
@@ -113,7 +120,8 @@ def old_scalar(scope: Scope, role: str, is_outer: bool = False) -> Place | None:
 
 def input_element(scope: Scope) -> Place:
     dice = scope.dice
-    inputs = [each for each in scope.routine.matrices if each.direction == "in"]
+    inputs = [each for each in scope.routine.matrices
+              if each.direction == "in" and not each.is_permutation]
     loops = scope.indexed_loops()
     loops = [loop for loop in loops if dice.chance(0.9 if loop is loops[-1] else 0.6)]
     return (dice.chance(0.4) and old_element(scope, inputs, READ)

@@ -123,6 +123,9 @@ def counting_loop(scope: Scope, body: Body) -> Node:
     counter = Variable(str(loop.index), dice.choice(types))
     start, test, step = counting_parts(scope, counter.name, values)
     inside = body(inner)
+    if dice.chance(0.1):  # the loop only seems to count
+        skip = counter.name + ("--;" if values.goes_down() else "++;")
+        inside = text(inside, statement("if (", condition(inner), ") ", skip))
     pragmas = tuned(scope, loop)
     if form == "for":
         header = text(f"for ({counter.declaration()} = ", start, "; ", test, f"; {step})")

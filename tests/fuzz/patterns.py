@@ -1,7 +1,8 @@
 """Draws the statements that hold no loop: stores, reductions, scans and their near misses."""
 
 from expressions import (Place, as_word, condition, distinct_subscript, draw_extent, element,
-                         input_element, new_element, old_element, old_scalar, small, value, word)
+                         folded_subscripts, input_element, new_element, old_element, old_scalar,
+                         small, value, word)
 from scope import EXCLUSIVE, FLOATS, READ, SIZES, TYPES, WORDS, Extent, Scope, Variable
 from tree import Node, Text, statement, text
 
@@ -18,6 +19,8 @@ def declare_scalar(scope: Scope, type: str | None = None) -> Node:
     scalar = Variable(scope.name("s"), type or scope.dice.weighted(TYPES))
     start: Text = (scope.dice.pick("0", "1", "5") if scope.dice.chance(0.6)
                    else value(scope, scalar.type))
+    if scalar.type in FLOATS and scope.dice.chance(0.15):
+        start = scope.dice.pick("INFINITY", "-INFINITY")
     return statement(scope.declare(scalar).declaration(), " = ", start, ";")
 
 
@@ -53,7 +56,9 @@ def stencil(scope: Scope) -> Node | None:
     matrix = scope.add_parameter("inout", "uint", extents, len(loops) == 2 and dice.chance(0.3))
 
     def subscripts() -> list[str]:
-        return [distinct_subscript(scope, str(loop.index), extent)
+        return [dice.choice(folded_subscripts(str(loop.index), loop.bound)) if dice.chance(0.1)
+                else f"{loop.index} + p - 1" if dice.chance(0.1)
+                else distinct_subscript(scope, str(loop.index), extent)
                 for loop, extent in zip(loops, extents)]
 
     def neighbour(centre: list[str]) -> str:
@@ -63,6 +68,21 @@ def stencil(scope: Scope) -> Node | None:
     second = text(" + ", neighbour(centre), simpler=[""]) if dice.chance(0.3) else text()
     return statement(matrix.element(centre), f" = {neighbour(centre)} * 3u + ", word(scope, 1),
                      second, ";")
+
+
+def scatter(scope: Scope) -> Node | None:
+    """A store whose subscripts differ only by the luck of the data, as a promise may claim."""
+    loops = scope.indexed_loops()
+    if not loops or not scope.routine.is_entry:
+        return None
+    order = scope.add_parameter("in", "long", [Extent(loops[-1].bound)])
+    order.is_permutation = True
+    matrix = scope.add_parameter("inout", "uint", [Extent(loop.bound) for loop in loops])
+    for loop in scope.loops:
+        loop.roles[matrix] = "write"
+    *rows, last = (str(loop.index) for loop in loops)
+    target = matrix.element([*rows, order.element([last])])
+    return statement(target, scope.dice.pick(" = ", f" = {target} * 3u + "), word(scope), ";")
 
 
 def observe(scope: Scope, place: Place) -> Node:

@@ -45,8 +45,12 @@ class Program:
 
 
 def input_values(matrix: Variable) -> str:
+    shape = ",".join(matrix.dimensions()).replace(" ", "")
+    if matrix.is_permutation:
+        return f"{matrix.name}=rng.permutation({shape})"
+    if matrix.type in FLOATS and matrix.name.endswith(("3", "7")):  # a fifth of them hold NaNs
+        return f"{matrix.name}=rng.choice([nan,*range(-9,10)],[{shape}])"
     if matrix.type in FLOATS:
-        shape = ",".join(matrix.dimensions()).replace(" ", "")
         return f"{matrix.name}=rng.integers(-9,10,[{shape}])"
     bounds = "0..1" if matrix.type == "bool" else "0..99" if matrix.type[0] == "u" else "-9..9"
     return f"{matrix.name}={bounds}"
@@ -76,7 +80,7 @@ def draw_sizes(dice: Dice, kernel: Routine, large: str | None) -> Sizes | None:
 def draw_program(seed: int) -> Program:
     dice = Dice(seed)
     while True:
-        kernel = Routine()
+        kernel = Routine(is_entry=True)
         scope = Scope(dice, kernel, dice.weighted({1: 1, 2: 5, 3: 4, 4: 1.5}),
                       dice.pick(0, 0.3, 0.5, 0.7, 0.9))
         body = block(scope)

@@ -58,6 +58,7 @@ class Variable:
     extents: list[Extent] = field(default_factory=list)
     direction: str = "local"
     is_flat: bool = False
+    is_permutation: bool = False
 
     def dimensions(self) -> list[str]:
         each = list(map(str, self.extents))
@@ -86,6 +87,7 @@ class Loop:
 @dataclass
 class Routine:
     """A kernel or a function. It gains parameters as its body comes to need them."""
+    is_entry: bool = False
     is_function: bool = False
     matrices: list[Variable] = field(default_factory=list)
     nests: list[list[str]] = field(default_factory=list)  # the bounds of each, to limit the work

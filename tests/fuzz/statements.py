@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import loops
 import patterns
-from expressions import Place, condition, value
+from expressions import Place, condition, folded_subscripts, value
 from scope import EXCLUSIVE, READ, SIZES, TYPES, Extent, Routine, Scope, Variable
 from tree import Node, Text, joined, statement, text
 
@@ -75,6 +75,20 @@ def compaction(scope: Scope) -> Node | None:
                      patterns.observe(scope, Place(count, n)))
 
 
+def alias(scope: Scope) -> Node | None:
+    """The statements that follow reach an index through a local."""
+    if not scope.indexed_loops() or scope.is_promised():
+        return None
+    loop, name = scope.dice.choice(scope.indexed_loops()), scope.name("c")
+    index, loop.index = loop.index, name
+    following = block(scope.inner(), 0.6)
+    loop.index = index
+    meaning = scope.dice.pick(str(index), f"{loop.bound} - 1 - {index}",
+                              scope.dice.choice(folded_subscripts(str(index), loop.bound)))
+    type = scope.dice.pick("const long", "long", "int", "const int")
+    return statement("{\n", f"{type} {name} = {meaning};\n", following, "}")
+
+
 def scalar_parameters(matrices: list[Variable]) -> list[str]:
     """A size that stands alone in no extent is passed by value."""
     implied = {dimension for matrix in matrices for dimension in matrix.dimensions()}
@@ -125,6 +139,8 @@ def call(scope: Scope) -> Node | None:
 SIMPLE: dict[Drawer, float] = {
     patterns.store: 10,
     patterns.stencil: 2.5,
+    patterns.scatter: 0.7,
+    alias: 1,
     patterns.reduce_scalar: 8,
     patterns.reduce_element: 4,
     patterns.scan: 2.5,
