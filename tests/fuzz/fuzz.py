@@ -8,11 +8,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from oracle import WRONG_VALUE, Oracle, Outcome, Verdict
+from oracle import HANG, WRONG_VALUE, Oracle, Outcome, Verdict
 from program import Program, draw_program
 from shrink import Shrinker
 
 ROOT = Path(__file__).resolve().parents[2]
+SHRINKING_HANG_SECONDS = 8
 TOTALS = ("drawn", "passed", "with a parallel loop", "with a directive applied",
           "with a directive refused", "rejected by ref", "failed")
 
@@ -40,6 +41,8 @@ def is_known(verdict: Verdict, finds: Path) -> bool:
 
 
 def save_find(oracle: Oracle, program: Program, verdict: Verdict, finds: Path) -> None:
+    if verdict.message == HANG:
+        oracle.seconds = SHRINKING_HANG_SECONDS
     verdict = Shrinker(oracle, program, verdict).shrink()
     finds.mkdir(parents=True, exist_ok=True)
     find = finds / oracle.path.name  # the runner seeds the inputs with the name

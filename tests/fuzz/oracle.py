@@ -17,6 +17,7 @@ from messages import parse_diagnostics  # noqa: E402
 from signatures import parse_signatures  # noqa: E402
 
 WRONG_VALUE = "sim and ref differ"
+HANG = "paracc does not finish"
 DIRECTIVE_ERRORS = ("illegal-directive", "impossible-directive", "unsupported-clause", "bad-clause")
 SPREAD_LOOP = re.compile(r"^// .*: one \w+ (an iteration|for )", re.MULTILINE)  # above a launch
 
@@ -50,14 +51,16 @@ class Oracle:
     paracc: Path
     path: Path
     only_compiles: bool
+    seconds: int = 60  # after which a command counts as hanging
 
     def judge(self, program: Program) -> Verdict:
         self.path.write_text(program.source())
         test = FileTest(self.path, self.paracc, self.path.parent)
+        test.seconds = self.seconds
         try:
             compiled = test.compile("--print-after=parse", status=None)
         except subprocess.TimeoutExpired:
-            return Verdict(Outcome.BUG, "the compiler hangs")
+            return Verdict(Outcome.BUG, HANG)
         if compiled.returncode != 0:
             return self.judge_refusal(compiled.returncode, compiled.stderr)
         for number, run in enumerate([] if self.only_compiles else test.expected.runs):
@@ -66,7 +69,10 @@ class Oracle:
                 test.run_on("ref", call, 0)
                 test.run_on("sim", call, 0)
                 test.check_results(run, call, "sim")
-            except (Mismatch, subprocess.TimeoutExpired) as failure:
+            except subprocess.TimeoutExpired as timeout:
+                return Verdict(Outcome.BUG if "sim" in timeout.cmd else Outcome.INVALID, HANG,
+                               run=number)
+            except Mismatch as failure:
                 message = str(failure)
                 is_invalid = message.startswith("on ref, exit status 1,")
                 return Verdict(Outcome.INVALID if is_invalid else Outcome.BUG, message, run=number)

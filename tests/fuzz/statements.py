@@ -80,9 +80,10 @@ def alias(scope: Scope) -> Node | None:
     if not scope.indexed_loops() or scope.is_promised():
         return None
     loop, name = scope.dice.choice(scope.indexed_loops()), scope.name("c")
-    index, loop.index = loop.index, name
+    index, roles = loop.index, loop.roles
+    loop.index, loop.roles = name, dict(roles)
     following = block(scope.inner(), 0.6)
-    loop.index = index
+    loop.index, loop.roles = index, roles
     meaning = scope.dice.pick(str(index), f"{loop.bound} - 1 - {index}",
                               scope.dice.choice(folded_subscripts(str(index), loop.bound)))
     type = scope.dice.pick("const long", "long", "int", "const int")

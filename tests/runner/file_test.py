@@ -23,9 +23,10 @@ COMPARISONS = {"<=": operator.le, ">=": operator.ge, "==": operator.eq, "<": ope
                ">": operator.gt}
 
 
-def execute(command: list[str | Path], folder: Path, status: int | None = 0) -> Completed:
+def execute(command: list[str | Path], folder: Path, status: int | None = 0,
+            seconds: int = TIMEOUT_SECONDS) -> Completed:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace",
-                          timeout=TIMEOUT_SECONDS, check=False)
+                          timeout=seconds, check=False)
     if status is not None and done.returncode != status:
         raise Mismatch(f"exit status {done.returncode}, not {status}:\n{done.stderr}")
     return done
@@ -51,10 +52,11 @@ class FileTest:
         self.scratch = scratch
         self.expected = read_expectations(path)
         self.cuda = scratch / "out.cu"
+        self.seconds = TIMEOUT_SECONDS
 
     def compile(self, *flags: str, status: int | None = 0) -> Completed:
         return execute([self.paracc, self.path.name, "-o", self.cuda, *self.expected.args, *flags],
-                       self.path.parent, status)
+                       self.path.parent, status, self.seconds)
 
     def check(self, devices: list[str]) -> None:
         compiled = self.compile("--print-after=parse", status=None)
@@ -130,7 +132,8 @@ class FileTest:
         try:
             return execute([self.paracc, "run", self.path.name, *flags, *call.words,
                             "--device", device, "--out-dir", results,
-                            "--report", results / "report.json"], self.path.parent, status)
+                            "--report", results / "report.json"],
+                           self.path.parent, status, self.seconds)
         except Mismatch as mismatch:
             raise Mismatch(f"on {device}, {mismatch}") from mismatch
 
