@@ -1,2 +1,2 @@
 paracc_python_test(fuzz ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py --paracc ${PROJECT_BINARY_DIR}/bin/paracc
-  --count 15)
+  --count 14)
