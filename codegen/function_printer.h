@@ -78,7 +78,8 @@ class FunctionPrinter {
   std::vector<Exit> exits_;
   int label_count_ = 0;
   std::map<std::string, std::string> team_aliases_;  // by type
-  ir::SymbolMap<ir::Stmt> tables_;                   // which a Launch declares again
+  ir::SymbolSet registers_;
+  ir::SymbolMap<ir::Stmt> tables_;  // which a Launch declares again
 };
 
 }  // namespace paracc::codegen

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "codegen/function_printer.h"
 #include "codegen/jumps.h"
@@ -93,7 +94,10 @@ void FunctionPrinter::print(const ir::For& loop, ir::SourceRange range) {
                     ? down
                     : ir::apply(Op::Select, ir::Type::Bool, {negative, down, condition});
   }
-  if (loop.unrolled && side_ == Side::Device) out.directive("#pragma unroll");
+  if (loop.unroll != 0 && side_ == Side::Device) {
+    out.directive(loop.unroll < 0 ? "#pragma unroll"
+                                  : fmt::format("#pragma unroll {}", loop.unroll));
+  }
   print_loop(
       fmt::format("for ({} {}; {}; {})", cuda_type(loop.index->type), joined(variables),
                   expr_.converted(condition), expr_.assignment(index, advanced(index, step))),
@@ -162,15 +166,15 @@ std::string FunctionPrinter::new_label(const std::string& stem) {
 std::string FunctionPrinter::jump_text(const ir::Jump& jump) {
   if (jump.target == function_end) return "return";
   bool innermost = true;
-  for (auto exit = exits_.rbegin(); exit != exits_.rend(); ++exit) {
-    if (exit->label != jump.target) {
-      innermost = innermost && !exit->is_loop;
+  for (auto& exit : std::views::reverse(exits_)) {
+    if (exit.label != jump.target) {
+      innermost = innermost && !exit.is_loop;
     } else if (jump.continues) {
-      return innermost && !exit->continues_by_goto ? "continue" : "goto " + exit->next;
+      return innermost && !exit.continues_by_goto ? "continue" : "goto " + exit.next;
     } else {
-      if (innermost && exit->is_loop) return "break";
-      if (exit->done.empty()) exit->done = new_label("after_" + exit->stem);
-      return "goto " + exit->done;
+      if (innermost && exit.is_loop) return "break";
+      if (exit.done.empty()) exit.done = new_label("after_" + exit.stem);
+      return "goto " + exit.done;
     }
   }
   throw ir::InternalError("a jump leaves its function");

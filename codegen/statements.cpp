@@ -93,8 +93,13 @@ void FunctionPrinter::print(const ir::Block& block, ir::SourceRange /*range*/) {
 }
 
 std::string FunctionPrinter::simple_text(const Stmt& stmt) {
-  if (const auto* store = stmt->as<ir::Store>())
-    return expr_.assignment(store->target, store->value);
+  if (const auto* store = stmt->as<ir::Store>()) {
+    if (!store->count) return expr_.assignment(store->target, store->value);
+    const bool loads = registers_.contains(store->target->symbol);
+    return fmt::format("parac::{}<{}>(&{}, &{}, {})", loads ? "load" : "store", store->width,
+                       expr_.exact(store->target), expr_.exact(store->value),
+                       expr_.converted(store->count));
+  }
   if (const auto* jump = stmt->as<ir::Jump>()) return jump_text(*jump);
   if (const auto* result = stmt->as<ir::Return>())
     return "return " + expr_.converted(result->value);
@@ -128,6 +133,7 @@ void FunctionPrinter::print(const ir::Declare& declare, ir::SourceRange range) {
                          values.empty() ? zero : values[0]),
              range);
   } else if (values.empty()) {
+    registers_.insert(symbol);
     out.line(fmt::format("{} {}[{}];", type, name, array_length(declare)), range);
   } else {
     tables_[symbol] = ir::make(declare, range);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "frontend/limits.h"
 
@@ -128,9 +129,9 @@ ir::Symbol bind(Context& context, ir::SymbolNode node, bool is_const) {
 }
 
 Binding* find_local(Context& context, std::string_view name) {
-  for (auto scope = context.scopes.rbegin(); scope != context.scopes.rend(); ++scope) {
-    const auto found = scope->find(name);
-    if (found != scope->end()) return &found->second;
+  for (auto& scope : std::views::reverse(context.scopes)) {
+    const auto found = scope.find(name);
+    if (found != scope.end()) return &found->second;
   }
   return nullptr;
 }

@@ -99,7 +99,7 @@ Expr check_conditional(Context& context, const syntax::Expr& expr) {
 
 Expr check_prefix(Context& context, const syntax::Expr& expr) {
   if (expr.word() == "!") return negation(check_condition(context, expr.operands[0]), expr.range);
-  const Expr operand = check_value(context, expr.operands[0]);
+  Expr operand = check_value(context, expr.operands[0]);
   const Type type = promoted(operand->type);
   if (expr.word() == "+") return convert(type, operand);
   if (expr.word() == "~") require_integer(operand, "the operand of ~");
@@ -109,7 +109,7 @@ Expr check_prefix(Context& context, const syntax::Expr& expr) {
 
 Expr check_cast(Context& context, const syntax::Expr& expr) {
   const Type type = resolve_type(expr.types[0], context.type_arguments);
-  const Expr operand = check_value(context, expr.operands[0]);
+  Expr operand = check_value(context, expr.operands[0]);
   context.double_literals.erase(operand);
   if (operand->type == type) return operand;
   return fold(ir::apply(Op::Cast, type, {operand}, expr.range));

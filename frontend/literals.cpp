@@ -112,7 +112,8 @@ std::string quoted_bytes(ir::SourceRange token) {
 ir::Expr number_value(ir::SourceRange token) {
   std::string text(token.text());
   for (char& letter : text) letter = static_cast<char>(std::tolower(letter));
-  const bool is_floating = text.find_first_of(text.starts_with("0x") ? ".p" : ".e") != text.npos;
+  const bool is_floating =
+      text.find_first_of(text.starts_with("0x") ? ".p" : ".e") != std::string_view::npos;
   return is_floating ? floating_value(token, text) : integer_value(token, text);
 }
 

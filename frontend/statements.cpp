@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "frontend/declarations.h"
 #include "frontend/expressions.h"
@@ -25,8 +26,8 @@ struct Arm {
 };
 
 ir::Stmt nested_chain(const std::vector<Arm>& arms, ir::Stmt rest) {
-  for (auto arm = arms.rbegin(); arm != arms.rend(); ++arm) {
-    rest = ir::block({arm->before, ir::make(ir::If{arm->condition, arm->body, rest}, arm->range)});
+  for (const auto& arm : std::views::reverse(arms)) {
+    rest = ir::block({arm.before, ir::make(ir::If{arm.condition, arm.body, rest}, arm.range)});
   }
   return rest;
 }

@@ -41,9 +41,10 @@ Expr decided(const Expr& expr) {
 }
 
 bool fits(const Expr& expr, int& budget) {
-  return --budget >= 0 && std::ranges::all_of(expr->operands, [&](const Expr& operand) {
-    return fits(operand, budget);
-  });
+  --budget;
+  return budget >= 0 && std::ranges::all_of(expr->operands, [&](const Expr& operand) {
+           return fits(operand, budget);
+         });
 }
 
 // The literal that alone makes these operands meet in double, if there is one.

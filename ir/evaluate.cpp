@@ -171,7 +171,8 @@ Value evaluate_real(Op op, std::span<const Value> operands) {
   switch (op) {
     case Op::Add: return {.real = rounded(x + y)};
     case Op::Subtract: return {.real = rounded(x - y)};
-    case Op::Multiply: return {.real = rounded(x * y)};
+    case Op::Multiply:
+    case Op::RoundedProduct: return {.real = rounded(x * y)};
     case Op::Divide: return {.real = rounded(x / y)};
     case Op::Negate: return {.real = -x};
     case Op::Abs: return {.real = std::abs(x)};

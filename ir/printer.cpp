@@ -206,7 +206,7 @@ class Printer {
 
   void print(const For& loop) {
     std::string opening = loop_prefix(loop.header, loop.body);
-    if (loop.unrolled) opening += "unrolled ";
+    if (loop.unroll != 0) opening += "unrolled ";
     if (loop.promised) opening += "parallel ";
     introduce(loop.index);
     line(fmt::format("{}for ({} in {}) {{{}", opening,

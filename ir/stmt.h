@@ -100,6 +100,9 @@ struct Declare {
 struct Store {
   Expr target;  // a Read
   Expr value;
+  // Flat code only: copies `count` elements from these two on, in one access if they are `width`.
+  Expr count;
+  int width = 1;
 };
 
 struct Atomic {
@@ -127,7 +130,10 @@ struct For {
   bool promised = false;  // `parallel for`
   std::optional<Parallelism> parallelism;
   std::optional<Spread> spread;
-  bool unrolled = false;  // once lowered: asks the device compiler to unroll it wholly
+  // Asks the device compiler for this many copies of the body, or for all if it is negative.
+  int64_t unroll = 0;
+  // If not 0, the body copies one of at most this many adjacent elements to or from registers.
+  int copy_width = 0;
 };
 
 // C's `for (; condition; step) body`.

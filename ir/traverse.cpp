@@ -33,6 +33,7 @@ void expr_fields(Node& node, const Action& action) {
     act(node.shared_offset);
   } else if constexpr (is_one_of<Node, Store, Atomic>) {
     act(node.value, node.target);
+    if constexpr (is_one_of<Node, Store>) act(node.count);
   } else if constexpr (is_one_of<Node, If, While, Check>) {
     act(node.condition);
   } else if constexpr (is_one_of<Node, For>) {
@@ -71,6 +72,7 @@ void add_own_uses(const Stmt& stmt, Uses& uses) {
     uses.written.insert(store->target->symbol);
     for (const Expr& subscript : store->target->operands) add_symbols(subscript, uses.read);
     add_symbols(store->value, uses.read);
+    if (store->count) add_symbols(store->count, uses.read);
     return;
   }
   for_each_own_expr(stmt, [&](const Expr& expr) { add_symbols(expr, uses.read); });

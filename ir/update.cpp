@@ -162,9 +162,9 @@ std::optional<Update> match_branch(const If& branch) {
     targets.push_back(store->target);
     inputs.push_back(store->value);
     inputs.insert(inputs.end(), store->target->operands.begin(), store->target->operands.end());
-    if (!update && (update = match_contest(store->target, branch.condition, store->value)))
-      continue;
-    companions.push_back(stmt);
+    const bool had_update = update.has_value();
+    if (!had_update) update = match_contest(store->target, branch.condition, store->value);
+    if (had_update || !update) companions.push_back(stmt);
   }
   for (const Expr& target : targets) {
     const auto reads_it = [&](const Expr& input) { return mentions(input, target->symbol); };

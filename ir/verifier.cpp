@@ -187,7 +187,11 @@ class Verifier {
     if (std::cmp_not_equal(expr->operands.size(), facts.operands)) {
       fail(fmt::format("'{}' has {} operands", facts.spelling, expr->operands.size()));
     }
-    expect(facts.operands > 0 || in_launch_, "is outside a launch", expr);
+    if (expr->is(Op::SharedLimit)) {
+      expect(!in_launch_, "is inside a launch", expr);
+    } else {
+      expect(facts.operands > 0 || in_launch_, "is outside a launch", expr);
+    }
     if (is_well_typed(*expr)) return;
     std::string types;
     for (const Expr& operand : expr->operands) types.append(name_of(operand->type)).append(" ");
@@ -265,6 +269,9 @@ class Verifier {
   void check(const Store& store) {
     target(store.target);
     typed(store.value, store.target->type);
+    if (!store.count) return;
+    expect(function_.flat && store.value->is_read(), "is no source for a wide copy", store.value);
+    typed(store.count, Type::Long);
   }
 
   void check(const Atomic& atomic) {
@@ -284,7 +291,7 @@ class Verifier {
     const Symbol& index = loop.index;
     expect(index->role == Role::Index && is_index_type(index->type), "is not an index", index);
     for (const Expr& bound : {loop.begin, loop.end, loop.step}) typed(bound, index->type);
-    expect(function_.lowered || !loop.unrolled, "is unrolled before lowering", index);
+
     if (loop.parallelism && !function_.lowered) {
       combined(loop.parallelism->reductions);
       combined(loop.parallelism->scans);

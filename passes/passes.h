@@ -1,4 +1,4 @@
-// Every pass, in the order of the table in pipeline.cpp. Each is one file.
+// Every pass, by folder. Each is one file; pipeline.cpp has their order.
 #pragma once
 
 #include "passes/pipeline.h"
@@ -18,12 +18,22 @@ void structure_jumps(Function& kernel, Context& context);
 void count_loops(Function& kernel, Context& context);
 void simplify(Function& kernel, Context& context);
 void isolate_loop_control(Function& kernel, Context& context);
+void name_tickets(Function& kernel, Context& context);
+
+// reshape/: applies the clauses that change what the analysis will find.
+void reshape_loops(Function& kernel, Context& context);
+void keep_order(Function& kernel, Context& context);
+void specialize_sizes(Function& kernel, Context& context);
 
 // parallelise/: removes the dependences that are only a matter of storage, then finds the rest.
 void privatize_scalars(Function& kernel, Context& context);
 void check_promises(Function& kernel, Context& context);
 void privatize_matrices(Function& kernel, Context& context);
+void unroll_accumulators(Function& kernel, Context& context);
 void reorder_nests(Function& kernel, Context& context);
+void fuse_neighbours(Function& kernel, Context& context);
+void shrink_matrices(Function& kernel, Context& context);
+void skew_wavefronts(Function& kernel, Context& context);
 void promote_elements(Function& kernel, Context& context);
 void find_parallelism(Function& kernel, Context& context);
 
@@ -32,11 +42,17 @@ void check_directives(Function& kernel, Context& context);
 void split_versions(Function& kernel, Context& context);
 void copy_reduced_matrices(Function& kernel, Context& context);
 void schedule_launches(Function& kernel, Context& context);
+void split_wide_teams(Function& kernel, Context& context);   // in each round of schedule_launches
+void privatize_updates(Function& kernel, Context& context);  // likewise
+void collapse_in_order(Function& kernel, Context& context);  // likewise
 void schedule_teams(Function& kernel, Context& context);
+void cache_matrices(Function& kernel, Context& context);
+void vectorize_loops(Function& kernel, Context& context);
 void collapse_nests(Function& kernel, Context& context);
 void split_reductions(Function& kernel, Context& context);
 
 // lower/: from loops with teams to host code, launches and threads.
+void reuse_loads(Function& kernel, Context& context);
 void size_matrices(Function& kernel, Context& context);
 void form_launches(Function& kernel, Context& context);
 void assign_teams(Function& kernel, Context& context);

@@ -8,6 +8,22 @@
 
 namespace paracc::passes {
 
+namespace {
+
+// How many times `sum` holds every term of `part`, if that is one whole number; else 0.
+int64_t multiple_within(const Polynomial& sum, const Polynomial& part) {
+  std::set<int64_t> multiples;
+  for (const auto& [monomial, coefficient] : part.terms) {
+    const auto found = sum.terms.find(monomial);
+    multiples.insert(found == sum.terms.end() || found->second % coefficient != 0
+                         ? 0
+                         : found->second / coefficient);
+  }
+  return multiples.size() == 1 ? *multiples.begin() : 0;
+}
+
+}  // namespace
+
 std::string Constraints::new_variable(Side side) {
   std::string name = fmt::format("v{}", owners_.size());
   owners_[name] = side;
@@ -68,7 +84,9 @@ Polynomial Constraints::linearised(const Polynomial& value) {
     std::ranges::set_difference(monomial, factors, std::inserter(others, others.end()));
     count.add_term(others, coefficient / scale);
   }
-  return product(linearised(count), linearised(*stride)) + linearised(rest);
+  // i * C - 2 * i is a multiple of the stride C - 2.
+  const Polynomial extra = Polynomial::number(multiple_within(rest, count));
+  return product(linearised(count), linearised(*stride) + extra) + linearised(rest - count * extra);
 }
 
 // The largest common factor, made of common variables, of as many varying terms as possible.
@@ -109,6 +127,8 @@ Polynomial Constraints::opaque(const Monomial& monomial) {
 
 // Of count * stride we keep that it moves by at least a stride whenever the count changes.
 Polynomial Constraints::product(const Polynomial& count, const Polynomial& stride) {
+  // One variable serves a product and its negative.
+  if (count.terms.begin()->second < 0) return Polynomial{} - product(Polynomial{} - count, stride);
   for (const Product& earlier : products_) {
     if (earlier.count == count && earlier.stride == stride)
       return Polynomial::variable(earlier.variable);

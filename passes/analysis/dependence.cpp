@@ -3,13 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "passes/analysis/encoder.h"
+#include "passes/analysis/tickets.h"
 #include "passes/support/linear.h"
 
 namespace paracc::passes {
 namespace {
+
+// For each Direction, what it says of a lead.
+constexpr std::array relations = {"", " = 0", " > 0", " < 0"};
 
 constexpr Side first_side = 1;
 constexpr Side second_side = 2;
@@ -49,6 +54,18 @@ std::string precedes(Encoder& encoder, const Access& write, Side write_side, con
   return earlier;
 }
 
+// The index of each loop, and the variable that holds it.
+using Witness = std::vector<std::pair<Symbol, std::string>>;
+
+std::string text_of(const Witness& witness, const Solution& solution) {
+  std::string text;
+  for (const auto& [index, variable] : witness) {
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", index->name,
+                        solution.values.at(variable));
+  }
+  return text;
+}
+
 bool is_plain_write(const Access& access) {
   return access.writes && !access.combiner && !access.is_atomic;
 }
@@ -61,7 +78,7 @@ bool differs_by_constant(const Expr& left, const Expr& right) {
 }  // namespace
 
 DependenceAnalysis::DependenceAnalysis(const Facts& facts, Stmt root)
-    : facts_(facts), root_(std::move(root)), uses_(uses_of(root_)) {
+    : facts_(facts), root_(std::move(root)), uses_(uses_of(root_)), tickets_(tickets_in(root_)) {
   const For& loop = *root_->as<For>();
   accesses_ = accesses_of(loop.body);
   accesses_.erase(loop.index);
@@ -80,20 +97,22 @@ bool DependenceAnalysis::is_invariant(const Expr& expr) const {
 
 // The common case, which needs no solver: a subscript that differs in each iteration.
 bool DependenceAnalysis::separates(const For& loop, const Expr& subscript) const {
-  const Linear sum = linear_of(subscript);
-  return sum.coefficient_of(loop.index) != 0 &&
-         std::ranges::all_of(sum.terms, [&](const Linear::Term& term) {
-           return term.factor->symbol == loop.index || is_invariant(term.factor);
-         });
+  const bool is_widened = subscript->is(Op::Cast) && subscript->operands[0]->type == Type::Int;
+  Linear sum = linear_of(is_widened ? subscript->operands[0] : subscript);
+  std::erase_if(sum.terms, [&](const Linear::Term& term) { return is_invariant(term.factor); });
+  const Symbol moving = sum.terms.size() == 1 ? sum.terms[0].factor->symbol : nullptr;
+  return moving && (moving == loop.index || tickets_.contains(moving));
 }
 
-Dependence DependenceAnalysis::between_iterations(const For& loop, const Symbol& matrix,
-                                                  const PairFilter& matters,
-                                                  bool wants_proof_only) const {
+Dependence DependenceAnalysis::along(const Directions& directions, const Symbol& matrix,
+                                     const PairFilter& matters, bool wants_proof_only) const {
   const std::vector<Access>& accesses = accesses_.at(matrix);
   const auto is_kept_apart = [&](const Access& one, const Access& other, size_t axis) {
     const Expr& subscript = one.element->operands[axis];
-    return same(subscript, other.element->operands[axis]) && separates(loop, subscript);
+    return same(subscript, other.element->operands[axis]) &&
+           std::ranges::any_of(directions, [&](const auto& entry) {
+             return entry.second >= Direction::Ahead && separates(*entry.first, subscript);
+           });
   };
   const auto axes = std::views::iota(size_t{0}, matrix->extents.size());
   for (const size_t axis : axes) {
@@ -111,8 +130,8 @@ Dependence DependenceAnalysis::between_iterations(const For& loop, const Symbol&
       if (std::ranges::any_of(axes,
                               [&](size_t axis) { return is_kept_apart(earlier, later, axis); }))
         continue;
-      Dependence found = ask(&loop, earlier, later, !wants_proof_only);
-      if (found.legality == Legality::Illegal && (found.is_inevitable || !loop.promised))
+      Dependence found = ask(directions, earlier, later, !wants_proof_only);
+      if (found.legality == Legality::Illegal && (found.is_inevitable || !wants_proof_only))
         return found;
       if (worst.legality == Legality::Legal) worst = std::move(found);
     }
@@ -127,18 +146,21 @@ bool DependenceAnalysis::may_meet(const Access& first, const Access& second) con
       return false;
     }
   }
-  return ask(nullptr, first, second, true).legality != Legality::Legal;
+  return ask({}, first, second, true).legality != Legality::Legal;
 }
 
-Dependence DependenceAnalysis::ask(const For* loop, const Access& earlier, const Access& later,
-                                   bool tries_inexact) const try {
+Dependence DependenceAnalysis::ask(const Directions& directions, const Access& earlier,
+                                   const Access& later, bool tries_inexact) const try {
   Encoder encoder(facts_, uses_);
   Constraints& constraints = encoder.constraints();
-  const For& ordered = loop != nullptr ? *loop : *root_->as<For>();
-  const std::string first_index = encoder.named(read(ordered.index), first_side);
-  const std::string second_index = encoder.named(read(ordered.index), second_side);
-  if (loop != nullptr) {
-    constraints.require(second_side, lead_of(encoder, *loop, first_side, second_side) + " > 0");
+  Witness first_iteration;
+  Witness second_iteration;
+  for (const auto& [loop, direction] : directions) {
+    first_iteration.emplace_back(loop->index, encoder.named(read(loop->index), first_side));
+    second_iteration.emplace_back(loop->index, encoder.named(read(loop->index), second_side));
+    if (direction == Direction::Any) continue;
+    const std::string relation = relations.at(static_cast<size_t>(direction));
+    constraints.require(second_side, lead_of(encoder, *loop, first_side, second_side) + relation);
   }
   const std::vector<Polynomial> first = encoder.reach(earlier, first_side);
   const std::vector<Polynomial> second = encoder.reach(later, second_side);
@@ -151,13 +173,13 @@ Dependence DependenceAnalysis::ask(const For* loop, const Access& earlier, const
 
   Formula everything = both_sides(constraints);
   everything += constraints.formula(common);
-  const Solution solution = solve(everything, is_exact && loop != nullptr);
+  const Solution solution = solve(everything, is_exact && !directions.empty());
   if (solution.exists == Answer::No) return {};
   if (solution.values.empty()) return {Legality::Unknown, earlier, later};
 
-  Dependence found{Legality::Illegal, earlier, later, solution.values.at(first_index),
-                   solution.values.at(second_index)};
-  if (ordered.promised) {
+  Dependence found{Legality::Illegal, earlier, later, text_of(first_iteration, solution),
+                   text_of(second_iteration, solution)};
+  if (directions[0].first->promised) {
     const auto reads_parameter = [&](const Access& access) {
       const auto is_fixed = [&](const Expr& expr) {
         return reads_only(facts_.expanded(expr),

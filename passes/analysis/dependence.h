@@ -14,12 +14,16 @@ struct Dependence {
   Legality legality = Legality::Legal;
   Access earlier;
   Access later;
-  // The witness of an Illegal one: the two values of the index.
-  int64_t earlier_iteration = 0;
-  int64_t later_iteration = 0;
+  // The witness of an Illegal one: the two iterations, such as "i = 1, j = 0".
+  std::string earlier_iteration;
+  std::string later_iteration;
   // Whether it arises whatever values the sizes and scalars have, given enough iterations.
   bool is_inevitable = false;
 };
+
+// Where the later access's iteration of a loop stands to the earlier one's.
+enum class Direction : uint8_t { Any, Same, Ahead, Behind };
+using Directions = std::vector<std::pair<const For*, Direction>>;
 
 using PairFilter = std::function<bool(const Access&, const Access&)>;
 
@@ -32,12 +36,15 @@ class DependenceAnalysis {
   const Accesses& accesses() const { return accesses_; }
   bool is_invariant(const Expr& expr) const;
 
-  // A dependence on `matrix` between two iterations of `loop`, which is the root or a loop of its
-  // nest; the other loops of the root may be at any iteration. Illegal is preferred to Unknown.
-  // With `wants_proof_only`, no time is spent telling Legal from Unknown.
+  // A dependence on `matrix` that has these directions in loops of the root's nest, and any in the
+  // others. Illegal is preferred to Unknown. With `wants_proof_only`, no time is spent telling
+  // Legal from Unknown.
+  Dependence along(const Directions& directions, const Symbol& matrix,
+                   const PairFilter& matters = nullptr, bool wants_proof_only = false) const;
   Dependence between_iterations(const For& loop, const Symbol& matrix,
-                                const PairFilter& matters = nullptr,
-                                bool wants_proof_only = false) const;
+                                const PairFilter& matters = nullptr) const {
+    return along({{&loop, Direction::Ahead}}, matrix, matters);
+  }
   // Whether the two can touch one element, in any iterations.
   bool may_meet(const Access& first, const Access& second) const;
   // Whether every iteration writes each element of `matrix` that it reads before it reads it.
@@ -47,13 +54,14 @@ class DependenceAnalysis {
 
  private:
   bool separates(const For& loop, const Expr& subscript) const;
-  Dependence ask(const For* loop, const Access& earlier, const Access& later,
+  Dependence ask(const Directions& directions, const Access& earlier, const Access& later,
                  bool tries_inexact) const;
   bool is_covered(const Access& access, bool by_last_iteration) const;
 
   const Facts& facts_;
   Stmt root_;
   Uses uses_;
+  SymbolSet tickets_;
   Accesses accesses_;
 };
 

@@ -10,6 +10,8 @@ namespace {
 
 // Past this many translated values a question is too large to be worth asking.
 constexpr size_t most_values = 400;
+// In a deeper nest only the loops that the access mentions are translated.
+constexpr size_t deepest_exact_nest = 10;
 
 // An index made into an int wraps only past 2^31, where it is out of bounds as a subscript.
 // A large multiple of one, as in a hash, wraps at once.
@@ -124,13 +126,12 @@ std::optional<Polynomial> Encoder::operation(const Expr& expr, Side side) {
       if (power == 0) break;
       return quotient(operand(0), power, true, side);
     case Op::Divide:
-      if (number <= 0) break;
+      if (number <= 0) return quotient_by_unknown(expr, never_negative(), side);
       return quotient(operand(0), number, never_negative(), side);
     case Op::Remainder: {
-      if (number <= 0) break;
       const Polynomial dividend = operand(0);
-      return dividend -
-             quotient(dividend, number, never_negative(), side) * Polynomial::number(number);
+      const Polynomial times = value(apply(Op::Divide, expr->type, expr->operands), side);
+      return dividend - times * operand(1);
     }
     case Op::BitAnd: {
       if (number == INT64_MAX || !std::has_single_bit(static_cast<uint64_t>(number + 1))) break;
@@ -158,7 +159,7 @@ std::optional<Polynomial> Encoder::operation(const Expr& expr, Side side) {
 std::optional<Polynomial> Encoder::conversion(const Expr& expr, Side side) {
   const Expr& source = expr->operands[0];
   if (!is_integer(source->type) || expr->type == Type::Bool) return std::nullopt;
-  const Polynomial exact = value(source, side);
+  Polynomial exact = value(source, side);
   if (holds_every_value(expr->type, source->type)) return exact;
   if (expr->type == Type::Int && source->type == Type::Long && is_plain_index(exact)) return exact;
   if (bytes_of(expr->type) == 8) return std::nullopt;
@@ -174,6 +175,17 @@ Polynomial Encoder::quotient(const Polynomial& dividend, int64_t divisor, bool r
       side, rounds_down ? floored
                         : fmt::format("({0} >= 0 and {1}) or ({0} < 0 and -{2} < {3} <= 0)",
                                       constraints_.text(dividend), floored, divisor, rest));
+  return result;
+}
+
+Polynomial Encoder::quotient_by_unknown(const Expr& division, bool is_never_negative, Side side) {
+  const Polynomial dividend = value(division->operands[0], side);
+  const Polynomial divisor = value(division->operands[1], side);
+  Polynomial result = unknown(division, side);
+  if (is_never_negative) {
+    constraints_.require(side, fmt::format("{0} <= 0 or 0 <= {1} < {0}", constraints_.text(divisor),
+                                           constraints_.text(dividend - result * divisor)));
+  }
   return result;
 }
 
@@ -211,7 +223,11 @@ std::string Encoder::condition(const Expr& expr, bool truth, Side side) {
 }
 
 std::vector<Polynomial> Encoder::reach(const Access& access, Side side) {
-  for (const For* loop : access.loops) value(read(loop->index), side);
+  if (access.loops.size() <= deepest_exact_nest) {
+    for (const For* loop : access.loops) value(read(loop->index), side);
+  } else {
+    constraints_.mark_inexact(side);
+  }
   for (const Expr& guard : access.guards) constraints_.require(side, condition(guard, true, side));
   if (!access.is_certain) constraints_.mark_inexact(side);
   std::vector<Polynomial> subscripts;

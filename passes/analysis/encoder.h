@@ -41,6 +41,7 @@ class Encoder {
   Polynomial index(const For& loop, Side side);
   Polynomial unknown(const Expr& expr, Side side);
   Polynomial quotient(const Polynomial& dividend, int64_t divisor, bool rounds_down, Side side);
+  Polynomial quotient_by_unknown(const Expr& division, bool is_never_negative, Side side);
   Polynomial wrapped(const Polynomial& value, Type type, Side side);
   Polynomial one_of(const std::string& if_first, const Polynomial& first,
                     const std::string& if_second, const Polynomial& second, Side side);

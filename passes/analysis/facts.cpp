@@ -29,7 +29,7 @@ class Bounder {
   Expr bound(const Expr& original, bool upper) {
     if (--budget_ < 0 || !is_integer(original->type)) return nullptr;
     if (!is_signed_integer(original->type)) return bound_factor(original, upper);
-    const Expr expr = converted(Type::Long, expand(original, facts_, known_, budget_));
+    Expr expr = converted(Type::Long, expand(original, facts_, known_, budget_));
     if (is_known(expr)) return expr;
     Linear sum = linear_of(expr);
     // Bounding one term at a time would lose what cancels, as in min(N, first + 8) - first.
@@ -143,16 +143,36 @@ Facts::Facts(const Function& kernel) {
 
 void Facts::learn(const Stmt& code) {
   learnt_.push_back(code);
-  walk(code, [&](const Stmt& stmt) {
-    if (const auto* loop = stmt->as<For>()) loops_[loop->index] = loop;
-    const auto* declaration = stmt->as<Declare>();
-    if (declaration == nullptr || declaration->symbol->role != Role::Constant ||
-        declaration->symbol->is_matrix() || declaration->values.empty()) {
-      return;
-    }
-    if (is_stable(declaration->values[0]))
-      definitions_[declaration->symbol] = declaration->values[0];
-  });
+  std::vector<Expr> conditions;
+  learn(code, conditions);
+}
+
+void Facts::learn(const Stmt& stmt, std::vector<Expr>& conditions) {
+  const auto* choice = stmt->as<If>();
+  if (choice != nullptr && reads_only(choice->condition, is_given)) {
+    conditions.push_back(choice->condition);
+    learn(choice->then, conditions);
+    conditions.back() = negation(choice->condition);
+    learn(choice->otherwise, conditions);
+    return conditions.pop_back();
+  }
+  if (const auto* loop = stmt->as<For>()) {
+    loops_[loop->index] = loop;
+    conditions_[loop->index] = conditions;
+  }
+  const auto* declaration = stmt->as<Declare>();
+  if (declaration != nullptr && declaration->symbol->role == Role::Constant &&
+      !declaration->symbol->is_matrix() && !declaration->values.empty() &&
+      is_stable(declaration->values[0])) {
+    definitions_[declaration->symbol] = declaration->values[0];
+  }
+  for_each_child(stmt, [&](const Stmt& child) { learn(child, conditions); });
+}
+
+std::vector<Expr> Facts::conditions_around(const Stmt& stmt) const {
+  const auto* loop = stmt->as<For>();
+  return loop != nullptr && conditions_.contains(loop->index) ? conditions_.at(loop->index)
+                                                              : std::vector<Expr>{};
 }
 
 Expr Facts::definition(const Symbol& symbol) const {
@@ -175,8 +195,12 @@ Expr Facts::upper_bound(const Expr& expr, const SymbolTest& known) const {
   return Bounder(*this, known).bound(expr, true);
 }
 
+Expr Facts::lower_bound(const Expr& expr, const SymbolTest& known) const {
+  return Bounder(*this, known).bound(expr, false);
+}
+
 std::optional<int64_t> Facts::lowest(const Expr& expr) const {
-  return constant_of(Bounder(*this, nothing).bound(expr, false));
+  return constant_of(lower_bound(expr, nothing));
 }
 
 std::optional<int64_t> Facts::highest(const Expr& expr) const {

@@ -17,11 +17,15 @@ class Facts {
   // The conditions that every call meets.
   const std::vector<Expr>& assumptions() const { return assumptions_; }
 
+  // The conditions on sizes and scalars under which a loop is reached. None for other statements.
+  std::vector<Expr> conditions_around(const Stmt& stmt) const;
+
   // The expression with Constants replaced by their values until it reads only `known` scalars.
   // Null if that cannot be done, or only at great length.
   Expr in_terms_of(const Expr& expr, const SymbolTest& known) const;
   // The same for a value that the integer expression never exceeds.
   Expr upper_bound(const Expr& expr, const SymbolTest& known) const;
+  Expr lower_bound(const Expr& expr, const SymbolTest& known) const;
   // Constant bounds on an integer expression, where there are any.
   std::optional<int64_t> lowest(const Expr& expr) const;
   std::optional<int64_t> highest(const Expr& expr) const;
@@ -31,9 +35,11 @@ class Facts {
   Expr expanded(const Expr& expr) const;
 
  private:
+  void learn(const Stmt& stmt, std::vector<Expr>& conditions);
   std::vector<Stmt> learnt_;  // keeps the loops alive
   SymbolMap<Expr> definitions_;
   SymbolMap<const For*> loops_;
+  SymbolMap<std::vector<Expr>> conditions_;
   std::vector<Expr> assumptions_;
 };
 

@@ -73,7 +73,7 @@ HostCode::Summary HostCode::classify(const Stmt& stmt, bool is_guarded) {
   }
   // The scalars that end a `while` under a guard are the device's.
   const bool host_decides =
-      can_evaluate_own(stmt, is_guarded) && !(is_guarded && stmt->as<While>() != nullptr);
+      can_evaluate_own(stmt, is_guarded) && (!is_guarded || stmt->as<While>() == nullptr);
   if (!host_decides && !is_choice) return send_to_device(stmt, Site::Device);
 
   Summary whole;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "ir/diagnostic.h"
 #include "ir/update.h"
 #include "passes/support/queries.h"
 
@@ -42,9 +43,7 @@ class Slicer {
   }
 
   // What the slice cannot write for itself, it must not read once the full body has written it.
-  bool is_own(const Symbol& symbol) const {
-    return declared_.contains(symbol) && !symbol->is_matrix();
-  }
+  bool is_own(const Symbol& symbol) const { return declared_.contains(symbol); }
 
   void note_changes(const Stmt& stmt) {
     for (const Symbol& symbol : uses_of(stmt).written) {
@@ -72,12 +71,13 @@ class Slicer {
       if (is_own(target) && needed_.contains(target)) return kept(stmt);
     }
     if (const auto* atomic = stmt->as<Atomic>())
-      failed_ |= atomic->result && needed_.contains(atomic->result);
+      failed_ |= needed_.contains(atomic->target->symbol) ||
+                 (atomic->result && needed_.contains(atomic->result));
     if (stmt->as<Block>() == nullptr && stmt->as<If>() == nullptr) note_changes(stmt);
 
     const SymbolSet changed_before = stmt->as<If>() != nullptr ? changed_ : SymbolSet{};
     bool is_needed = false;
-    const Stmt slice = map_children(stmt, [&](const Stmt& child) {
+    Stmt slice = map_children(stmt, [&](const Stmt& child) {
       Stmt part = visit(child);
       is_needed |= !is_empty(part);
       return part;
@@ -102,8 +102,14 @@ class Slicer {
 
 }  // namespace
 
+bool has_scan_slice(const Stmt& body, const std::vector<Reduction>& scans) {
+  return Slicer(body, scans).run() != nullptr;
+}
+
 Stmt scan_slice(const Stmt& body, const std::vector<Reduction>& scans) {
-  return Slicer(body, scans).run();
+  Stmt slice = Slicer(body, scans).run();
+  if (!slice) throw InternalError("a scan can no longer be taken apart");
+  return slice;
 }
 
 }  // namespace paracc::passes

@@ -12,36 +12,18 @@
 namespace paracc::passes {
 namespace {
 
-std::string spelling(const Access& access) {
-  return fmt::format("{} {}",
-                     access.combiner || access.is_atomic ? "updates"
-                     : access.writes                     ? "writes"
-                                                         : "reads",
-                     to_text(access.element));
+// In the user's words where it can be, since passes rename and rewrite elements.
+std::string text_of(const Expr& element) {
+  const std::string_view written = element->range.text();
+  const bool is_quotable =
+      !written.empty() && written.size() <= 80 && written.find('\n') == std::string_view::npos;
+  return is_quotable ? std::string(written) : to_text(element);
 }
 
-Obstacle obstacle_from(const Dependence& dependence, const For& loop) {
-  const auto& [legality, earlier, later, first, second, is_inevitable] = dependence;
-  const Symbol& symbol = earlier.element->symbol;
-  Obstacle obstacle{.symbol = symbol, .is_inevitable = is_inevitable};
-  const std::string& index = loop.index->name;
-  if (legality == Legality::Illegal) {
-    obstacle.reason = fmt::format("there is a dependence on '{}'", symbol->name);
-    obstacle.notes = {{earlier.element->range,
-                       fmt::format("iteration {} = {} {}", index, first, spelling(earlier))},
-                      {later.element->range,
-                       fmt::format("iteration {} = {} then {}{}", index, second, spelling(later),
-                                   symbol->is_matrix() ? ", the same element" : "")}};
-    return obstacle;
-  }
-  obstacle.reason = fmt::format("there may be a dependence on '{}'", symbol->name);
-  obstacle.notes = {{earlier.element->range, fmt::format("one iteration {}", spelling(earlier))},
-                    {later.element->range, fmt::format("a later one {}", spelling(later))}};
-  if (symbol->is_matrix() && !loop.promised) {
-    obstacle.notes.push_back(
-        {{}, "if these are never the same element, promise so with 'parallel for'"});
-  }
-  return obstacle;
+std::string spelling(const Access& access) {
+  const char* verb = access.writes ? "writes" : "reads";
+  if (access.combiner || access.is_atomic) verb = "updates";
+  return fmt::format("{} {}", verb, text_of(access.element));
 }
 
 SymbolSet companions_of(const Update& update) {
@@ -75,7 +57,7 @@ class Judge {
       }
     }
     const std::vector<Reduction>& scans = verdict_.parallelism.scans;
-    if (!scans.empty() && !scan_slice(loop_.body, scans)) blame(scans[0].values[0]);
+    if (!scans.empty() && !has_scan_slice(loop_.body, scans)) blame(scans[0].values[0]);
     return std::move(verdict_);
   }
 
@@ -131,7 +113,13 @@ class Judge {
       const Access& access = analysis_.accesses().at(scalar)[0];
       dependence = {Legality::Unknown, access, access};
     }
-    verdict_.obstacles.push_back(obstacle_from(dependence, loop_));
+    Obstacle& obstacle = verdict_.obstacles.emplace_back(obstacle_from(dependence));
+    const auto* store = dependence.earlier.statement->as<Store>();
+    if (store != nullptr && !dependence.earlier.combiner && mentions(store->value, scalar)) {
+      obstacle.notes.push_back(
+          {{},
+           "a reduction is written like s += v or s = max(s, v), and computed in the type of s"});
+    }
   }
 
   void judge_matrix(const Symbol& matrix, const std::vector<Access>& accesses) {
@@ -143,11 +131,16 @@ class Judge {
              (loop_.promised && (one.is_atomic || other.is_atomic) && is_safe(one) &&
               is_safe(other));
     };
-    const Dependence conflict = analysis_.between_iterations(
-        loop_, matrix, [&](const Access& one, const Access& other) { return !commute(one, other); },
+    const Dependence conflict = analysis_.along(
+        {{&loop_, Direction::Ahead}}, matrix,
+        [&](const Access& one, const Access& other) { return !commute(one, other); },
         loop_.promised);
     if (conflict.legality != Legality::Legal && (!loop_.promised || conflict.is_inevitable)) {
-      verdict_.obstacles.push_back(obstacle_from(conflict, loop_));
+      Obstacle& obstacle = verdict_.obstacles.emplace_back(obstacle_from(conflict));
+      if (conflict.legality == Legality::Unknown) {
+        obstacle.notes.push_back(
+            {{}, "if these are never the same element, promise so with 'parallel for'"});
+      }
       return;
     }
     const auto is_plain_update = [](const Access& access) {
@@ -164,7 +157,9 @@ class Judge {
       verdict_.parallelism.shared_updates.insert(matrix);
     } else {
       meeting.is_inevitable = false;
-      verdict_.obstacles.push_back(obstacle_from(meeting, loop_));
+      verdict_.obstacles.push_back(obstacle_from(meeting));
+      verdict_.obstacles.back().notes.push_back(
+          {{}, "no atomic updates an 8-bit element, or two elements together"});
     }
   }
 
@@ -175,6 +170,27 @@ class Judge {
 };
 
 }  // namespace
+
+Obstacle obstacle_from(const Dependence& dependence) {
+  const auto& [legality, earlier, later, first, second, is_inevitable] = dependence;
+  const Symbol& symbol = earlier.element->symbol;
+  const std::string element = text_of(earlier.element);
+  const std::string name =
+      symbol->range.file != nullptr ? symbol->name : element.substr(0, element.find('['));
+  Obstacle obstacle{.symbol = symbol, .is_inevitable = is_inevitable};
+  if (legality == Legality::Illegal) {
+    obstacle.reason = fmt::format("there is a dependence on '{}'", name);
+    obstacle.notes = {
+        {earlier.element->range, fmt::format("iteration {} {}", first, spelling(earlier))},
+        {later.element->range, fmt::format("iteration {} then {}{}", second, spelling(later),
+                                           symbol->is_matrix() ? ", the same element" : "")}};
+  } else {
+    obstacle.reason = fmt::format("there may be a dependence on '{}'", name);
+    obstacle.notes = {{earlier.element->range, fmt::format("one iteration {}", spelling(earlier))},
+                      {later.element->range, fmt::format("another {}", spelling(later))}};
+  }
+  return obstacle;
+}
 
 std::optional<Obstacle> control_obstacle(const Stmt& loop) {
   Stmt jump;

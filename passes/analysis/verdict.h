@@ -13,6 +13,8 @@ struct Obstacle {
   bool is_inevitable = false;  // so no promise can be true
 };
 
+Obstacle obstacle_from(const Dependence& dependence);
+
 struct Verdict {
   Parallelism parallelism;  // holds only if there is no obstacle
   std::vector<Obstacle> obstacles;

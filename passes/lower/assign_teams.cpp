@@ -15,13 +15,6 @@
 namespace paracc::passes {
 namespace {
 
-Team team_for(const Clause& clause, int block_threads) {
-  const bool is_block = clause.team == TeamKind::Block;
-  const int threads = is_block ? block_threads : clause.team == TeamKind::Warp ? warp_size : 1;
-  const int slots = static_cast<int>(std::min<int64_t>(clause.iterations, threads));
-  return {.lanes = threads / slots, .stride = slots, .threads = threads, .whole_block = is_block};
-}
-
 Stmt with_atomic_updates(const Stmt& body, const SymbolSet& matrices) {
   if (matrices.empty()) return body;
   return rewrite_updates(body, [&](const Stmt& stmt, const Update& update) {
@@ -74,13 +67,11 @@ class Assigner {
     For loop = *stmt->as<For>();
     const Team team = team_for(*clause, launch_.threads);
     if (const char* reason = misfit(loop, *clause, parent, in_lockstep)) {
-      if (clause->range.file != nullptr) {
-        diagnostics_.report(DiagnosticId::ImpossibleDirective, clause->range,
-                            fmt::format("'{}' cannot be met: {}", opi::to_text(*clause), reason));
-      }
+      if (!is_chosen(*clause)) refuse(diagnostics_, *clause, reason);
       return visit_parts();
     }
     // A lone thread runs the loop as it stands, but other teams may share what it updates.
+    check_trees(loop);
     loop.body = with_atomic_updates(loop.body, loop.parallelism->shared_updates);
     const bool is_spread = parent == nullptr || parent->lanes > 1;
     if (is_spread) {
@@ -93,17 +84,29 @@ class Assigner {
   }
 
  private:
+  void check_trees(const For& loop) const {
+    if (loop.parallelism->shared_updates.empty()) return;
+    for (const Clause& clause : clauses_within(launch_.body)) {
+      const bool is_tree =
+          clause.kind == ClauseKind::Reduce && clause.order == opi::ReduceOrder::Tree;
+      if (is_tree && loop.parallelism->shared_updates.contains(clause.symbols[0])) {
+        refuse(diagnostics_, clause,
+               "which iterations meet at an element is known only to atomics");
+      }
+    }
+  }
+
   void check_threads(const Stmt& stmt) const {
     const Clause* clause = find_clause(stmt, ClauseKind::Threads);
-    if (clause == nullptr || clause->numbers[0] == launch_.threads || clause->range.file == nullptr)
-      return;
-    diagnostics_.report(DiagnosticId::ImpossibleDirective, clause->range,
-                        fmt::format("'{}' cannot be met: the loop runs in blocks of {} threads",
-                                    opi::to_text(*clause), launch_.threads));
+    if (clause == nullptr || clause->numbers[0] == launch_.threads || is_chosen(*clause)) return;
+    refuse(diagnostics_, *clause,
+           fmt::format("the loop runs in blocks of {} threads", launch_.threads));
   }
 
   const char* misfit(const For& loop, const Clause& clause, const Team* parent,
                      const SymbolSet* in_lockstep) const {
+    if (clause.team > TeamKind::Block)
+      return "only an outermost parallel loop can have a team of several blocks";
     if (clause.team == TeamKind::Warp && launch_.threads % warp_size != 0) {
       return "the threads of a block must be a multiple of 32 to make whole warps";
     }

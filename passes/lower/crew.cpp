@@ -43,7 +43,7 @@ For strided(const std::string& name, const Expr& begin, const Expr& end, const E
 Stmt deal_in_turns(const For& loop, SourceRange range, const Crew& crew) {
   const Expr lanes = integer(crew.team->lanes);
   For turns = range_loop(new_index("turn"), integer(0), integer(loop.spread->turns), block());
-  turns.unrolled = true;
+  turns.unroll = -1;
   const auto wrap = [&](const Expr& index, const Stmt& body) {
     const Expr own_element = divide(index, lanes);
     const Stmt in_registers = rewrite_exprs(

@@ -10,6 +10,7 @@
 #include "passes/support/clauses.h"
 #include "passes/support/gpu.h"
 #include "passes/support/substitute.h"
+#include "passes/support/teams.h"
 
 namespace paracc::passes {
 namespace {
@@ -17,16 +18,6 @@ namespace {
 // Teams take further iterations in turn. Threads, which are cheap to reuse, do so sooner.
 constexpr int64_t most_blocks_of_threads = 4 * full_grid;
 constexpr int64_t most_blocks_of_teams = int64_t{1} << 20;
-
-bool must_precede(const Stmt& earlier, const Stmt& later) {
-  const Uses first = uses_of(earlier);
-  const Uses second = uses_of(later);
-  return has_output(earlier) || escaping_jump(later) ||
-         std::ranges::any_of(first.written,
-                             [&](const Symbol& symbol) { return second.touches(symbol); }) ||
-         std::ranges::any_of(second.written,
-                             [&](const Symbol& symbol) { return first.touches(symbol); });
-}
 
 Stmt launch_one_team(const Stmt& body, SourceRange range) {
   const bool needs_block = contains(body, has_team);
@@ -78,7 +69,7 @@ class Former {
       case Site::Device: return append_device(stmt, guard, output);
       case Site::Grid: {
         const Stmt body = branch(guard, stmt, block(), stmt->range);
-        if (must_precede(block(output.pending), body)) output.flush();
+        if (interfere(block(output.pending), body)) output.flush();
         output.statements.push_back(launch_grid(stmt, body));
       }
     }
@@ -97,7 +88,7 @@ class Former {
     }
     const Stmt result =
         map_children(stmt, [&](const Stmt& child) { return sequence(child, guard, taken_along); });
-    if (must_precede(block(output.pending), result)) output.flush();
+    if (interfere(block(output.pending), result)) output.flush();
     output.statements.push_back(result);
   }
 
@@ -131,9 +122,7 @@ class Former {
     const For& loop = *stmt->as<For>();
     const Clause& team = *find_clause(stmt, ClauseKind::Team);
     const int threads = threads_within(stmt, default_threads);
-    const int group = team.team == TeamKind::Thread ? 1
-                      : team.team == TeamKind::Warp ? warp_size
-                                                    : threads;
+    const int group = team_for(team, threads).threads;
     const Expr iterations_a_block = integer(std::max(threads / group, 1) * team.iterations);
     Expr trips = trip_count(loop);
     // Under a guard, the host may not evaluate more than the program would.

@@ -1,5 +1,6 @@
 // Gives each access a single subscript, each shared matrix its offset, and the kernel its
 // workspace.
+#include "passes/analysis/budgets.h"
 #include "passes/lower/offsets.h"
 #include "passes/passes.h"
 #include "passes/support/substitute.h"
@@ -11,9 +12,29 @@ namespace {
 // Enough for the widest access.
 constexpr int64_t shared_alignment = 16;
 
+// A copy stays a loop if its side of the registers has been given some other home.
+Stmt with_wide_copies(const Stmt& body) {
+  SymbolSet in_registers;
+  walk(body, [&](const Stmt& stmt) {
+    const auto* declaration = stmt->as<Declare>();
+    if (declaration != nullptr && declaration->place == Place::Register)
+      in_registers.insert(declaration->symbol);
+  });
+  return rewrite(body, [&](const Stmt& stmt) {
+    const auto* loop = stmt->as<For>();
+    if (loop == nullptr || loop->copy_width == 0 || loop->body->as<Store>() == nullptr) return stmt;
+    Store copy = *substitute(loop->body, {.values = {{loop->index, integer(0)}}})->as<Store>();
+    if (!in_registers.contains(copy.target->symbol) && !in_registers.contains(copy.value->symbol))
+      return stmt;
+    copy.count = loop->end;
+    copy.width = loop->copy_width;
+    return make(std::move(copy), stmt->range);
+  });
+}
+
 Stmt with_shared_offsets(Launch launch, SourceRange range) {
   Expr used = integer(0);
-  launch.body = rewrite(launch.body, [&](const Stmt& stmt) {
+  launch.body = rewrite(with_wide_copies(launch.body), [&](const Stmt& stmt) {
     if (stmt->as<Declare>() == nullptr || stmt->as<Declare>()->place != Place::Shared) return stmt;
     Declare declaration = *stmt->as<Declare>();
     declaration.shared_offset = used;
@@ -39,9 +60,14 @@ class WorkspaceCollector {
 
  private:
   // A version that a call does not take needs no memory.
-  Expr narrowed(const Expr& needed, const Expr& condition) const {
+  Expr narrowed(const Expr& needed, const Expr& condition, bool holds) const {
     const Expr known = facts_.in_terms_of(condition, is_given_integer);
-    return known && is_harmless(known) ? both(needed, known) : needed;
+    if (!known || !is_harmless(known)) return needed;
+    // The size of the workspace is the same for every card, so it allows for any of them.
+    const Expr on_some_card = rewrite(known, [&](const Expr& expr) {
+      return expr->is(Op::SharedLimit) ? small(holds ? INT32_MAX : least_shared_limit) : fold(expr);
+    });
+    return both(needed, holds ? on_some_card : negation(on_some_card));
   }
 
   Stmt visit(const Stmt& stmt, const Expr& needed, bool is_on_device) {
@@ -56,9 +82,9 @@ class WorkspaceCollector {
       return block();
     }
     if (const auto* choice = stmt->as<If>(); choice != nullptr && !is_on_device) {
-      const Stmt then = visit(choice->then, narrowed(needed, choice->condition), false);
+      const Stmt then = visit(choice->then, narrowed(needed, choice->condition, true), false);
       const Stmt otherwise =
-          visit(choice->otherwise, narrowed(needed, negation(choice->condition)), false);
+          visit(choice->otherwise, narrowed(needed, choice->condition, false), false);
       return branch(choice->condition, then, otherwise, stmt->range);
     }
     return map_children(stmt, [&](const Stmt& child) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/lower/offsets.h"
 #include "passes/support/teams.h"
 
 namespace paracc::passes {
@@ -9,6 +10,7 @@ namespace {
 
 class Survey {
  public:
+  explicit Survey(const Facts& facts) : facts_(facts) {}
   std::vector<LocalMatrix> run(const Stmt& body) {
     visit(body);
     for (const Clause& clause : clauses_within(body)) {
@@ -49,14 +51,15 @@ class Survey {
     const size_t levels_below = spread_.size() - depths_[positions_[access->symbol]];
     if (writes && levels_below > 0) matrix.is_written_in_common = false;
     const For& loop = *spread_.back();
-    const bool is_lanes_own = levels_below == 1 && access->operands.size() == 1 &&
-                              access->operands[0]->symbol == loop.index &&
+    const bool is_lanes_own = levels_below == 1 &&
+                              offset_of(facts_, access)->symbol == loop.index &&
                               loop.spread->team.threads == 1 && loop.spread->iterations == 1 &&
                               is_constant(loop.begin, 0) && is_constant(loop.step, 1);
     if (!is_lanes_own) matrix.lane_loops.reset();
     if (matrix.lane_loops) matrix.lane_loops->push_back(&loop);
   }
 
+  const Facts& facts_;
   std::vector<LocalMatrix> matrices_;
   std::vector<size_t> depths_;
   SymbolMap<size_t> positions_;
@@ -65,6 +68,8 @@ class Survey {
 
 }  // namespace
 
-std::vector<LocalMatrix> local_matrices(const Stmt& body) { return Survey().run(body); }
+std::vector<LocalMatrix> local_matrices(const Facts& facts, const Stmt& body) {
+  return Survey(facts).run(body);
+}
 
 }  // namespace paracc::passes

@@ -1,6 +1,7 @@
 // The matrices that a launch declares, and how its teams use them.
 #pragma once
 
+#include "passes/analysis/facts.h"
 #include "passes/support/clauses.h"
 
 namespace paracc::passes {
@@ -17,6 +18,6 @@ struct LocalMatrix {
 };
 
 // In the order of their declarations, without tables. The pointers are into `body`.
-std::vector<LocalMatrix> local_matrices(const Stmt& body);
+std::vector<LocalMatrix> local_matrices(const Facts& facts, const Stmt& body);
 
 }  // namespace paracc::passes

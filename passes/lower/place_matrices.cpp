@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "passes/analysis/budgets.h"
 #include "passes/analysis/dependence.h"
 #include "passes/lower/local_matrices.h"
 #include "passes/lower/offsets.h"
@@ -16,11 +17,6 @@
 namespace paracc::passes {
 namespace {
 
-constexpr int64_t register_bytes = 255 * 4;
-// What a thread keeps in registers unasked, or when the size is not a constant.
-constexpr int64_t modest_register_bytes = 256;
-// Left free in shared memory for the teams' reductions.
-constexpr int64_t exchange_bytes = 8 << 10;
 // Launches get fewer blocks rather than a larger workspace than this.
 constexpr int64_t modest_workspace_bytes = 256 << 20;
 
@@ -35,10 +31,14 @@ class Placer {
  public:
   // The general version makes no assumption about sizes.
   Placer(const Facts& facts, Context& context, Launch launch, bool is_general)
-      : facts_(facts), context_(context), launch_(std::move(launch)), is_general_(is_general) {}
+      : facts_(facts), context_(context), launch_(std::move(launch)), is_general_(is_general) {
+    const auto* guarded = launch_.body->as<If>();
+    premises_ = facts.conditions_around(
+        statements_of(guarded != nullptr ? guarded->then : launch_.body).back());
+  }
 
   Stmt run(SourceRange range) {
-    std::vector<LocalMatrix> matrices = local_matrices(launch_.body);
+    std::vector<LocalMatrix> matrices = local_matrices(facts_, launch_.body);
     // Requests have the first claim on shared memory.
     std::ranges::stable_partition(
         matrices, [](const LocalMatrix& matrix) { return matrix.request.has_value(); });
@@ -61,13 +61,13 @@ class Placer {
              (matrix.owner.lanes > 1 && in_shared(matrix, plain_shared_bytes));
     if (matrix.request->place == Place::Global) return false;
     const bool is_shared = matrix.request->place == Place::Shared;
-    const int64_t most_shared = most_shared_bytes(context_.options.architecture) -
-                                exchange_bytes * (shares_barriers(matrix.owner) ? 4 : 1);
+    const int64_t most_shared =
+        shared_budget(context_.options.architecture, shares_barriers(matrix.owner));
     if (is_shared ? in_shared(matrix, most_shared)
                   : in_registers(matrix, register_bytes, true) || across_lanes(matrix)) {
       return true;
     }
-    if (is_general_) return false;
+    if (is_general_ || is_chosen(*matrix.request)) return false;
     std::string reason =
         fmt::format("a block has {} bytes of shared memory for its matrices", most_shared);
     if (!is_shared)
@@ -75,15 +75,15 @@ class Placer {
     if (!is_shared && !can_be_whole_in_each_lane(matrix) && !matrix.lane_loops) {
       reason = fmt::format("the threads of its team share elements of '{}'", matrix.symbol->name);
     }
-    context_.diagnostics.report(
-        DiagnosticId::ImpossibleDirective, matrix.request->range,
-        fmt::format("'{}' cannot be met: {}", opi::to_text(*matrix.request), reason));
+    refuse(context_.diagnostics, *matrix.request, reason);
     return false;
   }
 
   // Whether the condition holds, or can be left to the launcher.
   bool assume(const Expr& condition) {
-    if (follows(facts_, {guard_}, condition)) return true;
+    std::vector<Expr> premises = premises_;
+    premises.push_back(guard_);
+    if (follows(facts_, premises, condition)) return true;
     if (condition->is_literal() || is_general_) return false;
     guard_ = both(guard_, condition);
     return true;
@@ -105,8 +105,8 @@ class Placer {
     const Expr size = product(matrix.symbol->extents);
     if (!can_be_whole_in_each_lane(matrix) || (!size->is_literal() && !is_requested)) return false;
     if (!size->is_literal() && matrix.owner.lanes > 1 && matrix.lane_loops) return false;
-    const Expr room = integer((size->is_literal() ? most_bytes : modest_register_bytes) /
-                              bytes_of(matrix.symbol->type));
+    const int bytes = bytes_of(matrix.symbol->type);
+    const Expr room = integer(size->is_literal() ? most_bytes / bytes : register_room(1, bytes));
     if (!assume(at_most(size, room))) return false;
     settle(matrix, Place::Register, size->is_literal() ? maximum(size, integer(1)) : room);
     return true;
@@ -120,15 +120,16 @@ class Placer {
       const std::optional<int64_t> highest = facts_.highest(count);
       return highest ? integer(*highest) : facts_.upper_bound(count, is_given);
     };
-    Expr longest = tightest(matrix.symbol->extents[0]);
+    Expr longest = tightest(product(matrix.symbol->extents));
     for (const For* loop : *matrix.lane_loops) {
       const Expr end = tightest(loop->end);
       if (!end) return false;
       longest = maximum(longest, end);
     }
-    const int64_t element_bytes = std::max(bytes_of(matrix.symbol->type), 4);
+    const int element_bytes = std::max(bytes_of(matrix.symbol->type), 4);
     const int64_t turns =
-        constant_of(divide_up(longest, lanes)).value_or(modest_register_bytes / 2 / element_bytes);
+        constant_of(divide_up(longest, lanes))
+            .value_or(register_room(matrix.owner.lanes, element_bytes) / matrix.owner.lanes);
     if (turns * element_bytes > register_bytes ||
         !assume(at_most(longest, multiply(integer(turns), lanes))))
       return false;
@@ -158,6 +159,8 @@ class Placer {
     const Expr total =
         add(shared_bytes_, multiply(elements, integer(bytes_of(matrix.symbol->type))));
     if (!assume(at_most(total, integer(most_bytes)))) return false;
+    if (matrix.request && !assume(fits_this_card(total, shares_barriers(matrix.owner))))
+      return false;
     shared_bytes_ = total;
     share_out(settle(matrix, Place::Shared, elements), matrix, number_in_block(matrix.owner),
               teams);
@@ -194,7 +197,7 @@ class Placer {
       const Home& home = homes_.at(declaration->symbol);
       return make(Declare{.symbol = home.storage, .place = home.place}, original->range);
     }
-    const Stmt stmt = map_own_exprs(original, [&](const Expr& own) {
+    Stmt stmt = map_own_exprs(original, [&](const Expr& own) {
       return rewrite(own, [&](const Expr& expr) {
         if (!expr->is_read() || !homes_.contains(expr->symbol)) return expr;
         const Home& home = homes_.at(expr->symbol);
@@ -229,6 +232,7 @@ class Placer {
   Context& context_;
   Launch launch_;
   bool is_general_;
+  std::vector<Expr> premises_;
   Expr guard_ = boolean(true);
   Expr shared_bytes_ = integer(0);
   SymbolMap<Home> homes_;
@@ -242,12 +246,10 @@ void check_outer_requests(const Launch& launch, Diagnostics& diagnostics) {
     if (clause.kind != ClauseKind::Place || clause.place == Place::Global ||
         !used.contains(clause.symbols[0]))
       continue;
-    diagnostics.report(
-        DiagnosticId::ImpossibleDirective, clause.range,
-        fmt::format("'{}' cannot be met: every team needs to see '{}'", opi::to_text(clause),
-                    clause.symbols[0]->name),
-        {{clause.symbols[0]->range,
-          "only a matrix that is declared inside a parallel loop can stay on chip"}});
+    refuse(diagnostics, clause,
+           fmt::format("every team needs to see '{}'", clause.symbols[0]->name),
+           {{clause.symbols[0]->range,
+             "only a matrix that is declared inside a parallel loop can stay on chip"}});
   }
 }
 
@@ -258,7 +260,7 @@ void place_matrices(Function& kernel, Context& context) {
   kernel.body = rewrite_launches(kernel.body, [&](const Launch& launch, SourceRange range) {
     check_outer_requests(launch, context.diagnostics);
     Placer fast(facts, context, launch, false);
-    const Stmt placed = fast.run(range);
+    Stmt placed = fast.run(range);
     if (fast.guard()->is_literal()) return placed;
     Launch general = launch;
     general.name += "_any_size";

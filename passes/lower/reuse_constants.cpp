@@ -3,6 +3,7 @@
 
 #include "passes/passes.h"
 #include "passes/support/queries.h"
+#include "passes/support/substitute.h"
 
 namespace paracc::passes {
 namespace {
@@ -10,10 +11,22 @@ namespace {
 // Keeps the pass linear in long kernels, where a distant constant reads no better anyway.
 constexpr ptrdiff_t constants_considered = 64;
 
+// Under `if (D == 64)` the strides that come from D are constants too.
+Stmt with_known_size(const Stmt& stmt) {
+  const auto* choice = stmt->as<If>();
+  if (choice == nullptr || !choice->condition->is(Op::Equal)) return stmt;
+  const Symbol& size = choice->condition->operands[0]->symbol;
+  const Expr& value = choice->condition->operands[1];
+  if (!size || !is_given_integer(size) || !value->is_literal()) return stmt;
+  return make(If{choice->condition, substitute(choice->then, {.values = {{size, value}}}),
+                 choice->otherwise},
+              stmt->range);
+}
+
 class Reuser {
  public:
   Stmt visit(const Stmt& original) {
-    const Stmt stmt = map_own_exprs(original, [&](const Expr& own) {
+    Stmt stmt = map_own_exprs(original, [&](const Expr& own) {
       return rewrite(own, [&](const Expr& expr) { return named(expr); });
     });
     if (const auto* declaration = stmt->as<Declare>()) {
@@ -23,7 +36,7 @@ class Reuser {
       if (is_formula) visible_.push_back(*declaration);
       return stmt;
     }
-    return map_children(stmt, [&](const Stmt& child) {
+    return map_children(with_known_size(stmt), [&](const Stmt& child) {
       const size_t outer = visible_.size();
       Stmt result = visit(child);
       if (stmt->as<Block>() == nullptr) visible_.resize(outer);

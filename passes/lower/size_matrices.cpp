@@ -2,14 +2,11 @@
 #include <fmt/core.h>
 
 #include "ir/printer.h"
-#include "passes/analysis/facts.h"
+#include "passes/analysis/budgets.h"
 #include "passes/passes.h"
 #include "passes/support/substitute.h"
 
 namespace paracc::passes {
-
-// A constant extent needs no guard, which is worth some unused elements.
-constexpr int64_t worth_reserving = 64;
 
 void size_matrices(Function& kernel, Context& context) {
   const Facts facts(kernel);
@@ -19,9 +16,7 @@ void size_matrices(Function& kernel, Context& context) {
     if (declaration == nullptr || !declaration->symbol->is_matrix()) return;
     SymbolNode matrix = *declaration->symbol;
     for (Expr& extent : matrix.extents) {
-      const int64_t highest = facts.highest(extent).value_or(INT64_MAX);
-      const Expr bound = highest <= worth_reserving ? integer(highest)
-                                                    : facts.upper_bound(extent, is_given_integer);
+      const Expr bound = capacity_for(facts, extent);
       if (!bound) {
         context.diagnostics.report(
             DiagnosticId::UnboundedMatrix, stmt->range,
@@ -32,7 +27,7 @@ void size_matrices(Function& kernel, Context& context) {
               "bound)"}});
         return;
       }
-      extent = facts.without_idle_limits(maximum(bound, integer(0)));
+      extent = bound;
     }
     sized.symbols[declaration->symbol] = make_symbol(std::move(matrix));
   });

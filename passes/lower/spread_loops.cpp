@@ -1,6 +1,7 @@
 // Rewrites each launch as the code of one thread: its share of every spread loop, and the
 // collectives through which its team combines results.
 #include <algorithm>
+#include <ranges>
 
 #include "passes/lower/crew.h"
 #include "passes/passes.h"
@@ -15,14 +16,14 @@ namespace {
 // Whether the latest statement to touch the scalar gave it a value that adds nothing.
 bool starts_neutral(const Reduction& reduction, const std::vector<Stmt>& earlier) {
   const Symbol& scalar = reduction.values[0];
-  for (auto stmt = earlier.rbegin(); stmt != earlier.rend(); ++stmt) {
-    const auto* declaration = (*stmt)->as<Declare>();
+  for (const Stmt& stmt : std::views::reverse(earlier)) {
+    const auto* declaration = stmt->as<Declare>();
     if (declaration != nullptr && declaration->symbol == scalar) {
       return !declaration->values.empty() && declaration->values[0]->is_literal() &&
              is_constant(equal(declaration->values[0], identity(reduction.combiner, scalar->type)),
                          1);
     }
-    if (uses_of(*stmt).written.contains(scalar)) break;
+    if (uses_of(stmt).written.contains(scalar)) break;
   }
   return false;
 }
@@ -30,7 +31,7 @@ bool starts_neutral(const Reduction& reduction, const std::vector<Stmt>& earlier
 class Spreader {
  public:
   Stmt run(const Launch& launch) {
-    const Stmt body = visit(launch.body, {.block_threads = launch.threads});
+    Stmt body = visit(launch.body, {.block_threads = launch.threads});
     if (scratch_words_ == 0) return body;
     const Symbol sized = new_variable(scratch_->name, scratch_->type, {integer(scratch_words_)});
     return block({make(Declare{.symbol = sized, .place = Place::Shared}),

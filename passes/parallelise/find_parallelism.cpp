@@ -45,7 +45,7 @@ class Finder {
     const bool is_parallel = verdict.obstacles.empty();
     if (!is_parallel) report(stmt, verdict.obstacles[0], demand, is_in_parallel);
     --demand.loops;
-    const Stmt result = map_children(stmt, [&](const Stmt& child) {
+    Stmt result = map_children(stmt, [&](const Stmt& child) {
       return visit(child, demand, is_in_parallel || is_parallel);
     });
     if (!is_parallel || !merges_only_parallel_loops(result)) return result;
@@ -69,9 +69,17 @@ class Finder {
     // Nobody expects more of a `while` that each parallel iteration runs for itself.
     if (find_clause(stmt, ClauseKind::Sequential) != nullptr || (loop == nullptr && is_in_parallel))
       return;
+    std::vector<Note> notes = obstacle.notes;
+    bool has_inner_loop = false;
+    for_each_child(stmt,
+                   [&](const Stmt& part) { has_inner_loop = has_inner_loop || has_loop(part); });
+    if (!obstacle.symbol && !is_in_parallel && has_inner_loop) {
+      notes.push_back(
+          {{},
+           "if data decides when it ends, the loops inside it get one block, not the whole GPU"});
+    }
     diagnostics_.report(DiagnosticId::RunsInOrder, stmt->range,
-                        fmt::format("{} runs in order: {}", subject, obstacle.reason),
-                        obstacle.notes);
+                        fmt::format("{} runs in order: {}", subject, obstacle.reason), notes);
   }
 
   Facts facts_;

@@ -1,6 +1,7 @@
 // Keeps in a scalar each matrix element that every iteration of a loop would write, so that the
 // patterns of scalars apply to it. The rewritten code touches the element only if the original did.
 #include <algorithm>
+#include <ranges>
 
 #include "passes/analysis/dependence.h"
 #include "passes/passes.h"
@@ -18,7 +19,7 @@ bool always_happens(const Access& access) {
 class Promotion {
  public:
   // `before` holds the statements that precede the loop in its block.
-  Promotion(const Stmt& loop, std::vector<Stmt>& before) : loop_(loop), before_(before) {}
+  Promotion(Stmt loop, std::vector<Stmt>& before) : loop_(std::move(loop)), before_(before) {}
 
   void promote(const std::vector<Access>& accesses, bool is_contended) {
     const Expr& element = accesses[0].element;
@@ -46,15 +47,15 @@ class Promotion {
   // `m[k] = v; for (...) ... m[k] ...` needs no load, and stores in any case.
   bool start_from_earlier_store(const Expr& element, const Symbol& scalar) {
     const SymbolSet involved = symbols_of(element);
-    for (auto stmt = before_.rbegin(); stmt != before_.rend(); ++stmt) {
-      const auto* store = (*stmt)->as<Store>();
-      if (store != nullptr && same(store->target, element) && !match_update(*stmt)) {
-        certain_stores_.push_back(assign(element, read(scalar), (*stmt)->range));
-        *stmt = declare(scalar, store->value, (*stmt)->range);
+    for (Stmt& stmt : std::views::reverse(before_)) {
+      const auto* store = stmt->as<Store>();
+      if (store != nullptr && same(store->target, element) && !match_update(stmt)) {
+        certain_stores_.push_back(assign(element, read(scalar), stmt->range));
+        stmt = declare(scalar, store->value, stmt->range);
         return true;
       }
-      if (store == nullptr && (*stmt)->as<Declare>() == nullptr) return false;
-      const Uses uses = uses_of(*stmt);
+      if (store == nullptr && stmt->as<Declare>() == nullptr) return false;
+      const Uses uses = uses_of(stmt);
       const auto changes = [&](const Symbol& symbol) { return uses.written.contains(symbol); };
       if (uses.touches(element->symbol) || std::ranges::any_of(involved, changes)) return false;
     }

@@ -61,14 +61,9 @@ Stmt visit(const Stmt& stmt, const Facts& facts) {
   if (nest.empty() || !can_be_reordered(nest)) {
     return map_children(stmt, [&](const Stmt& child) { return visit(child, facts); });
   }
-  Stmt result = visit(nest.back()->as<For>()->body, facts);
+  const Stmt body = visit(body_of(nest), facts);
   reorder(nest, facts);
-  for (auto level = nest.rbegin(); level != nest.rend(); ++level) {
-    For loop = *(*level)->as<For>();
-    loop.body = result;
-    result = make(std::move(loop), (*level)->range);
-  }
-  return result;
+  return nested(nest, body);
 }
 
 }  // namespace

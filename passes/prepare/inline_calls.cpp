@@ -41,12 +41,20 @@ bool needs_storage(const Stmt& body) {
   });
 }
 
+std::pair<Expr, Expr> span_of(const Argument& argument, size_t axis) {
+  if (axis < argument.leading.size())
+    return {argument.leading[axis], add(argument.leading[axis], integer(1))};
+  if (axis == argument.leading.size() && argument.begin) return {argument.begin, argument.end};
+  return {integer(0), argument.matrix->extents[axis]};
+}
+
 class CallSite {
  public:
   explicit CallSite(const Invoke& invoke) : invoke_(invoke), callee_(*invoke.callee) {}
 
   Stmt expand() {
     std::vector<std::vector<Expr>> shapes;
+    shapes.reserve(invoke_.arguments.size());
     for (size_t position = 0; position < invoke_.arguments.size(); ++position) {
       shapes.push_back(bind_argument(callee_.parameters[position], invoke_.arguments[position]));
     }
@@ -55,6 +63,7 @@ class CallSite {
     }
     for (size_t position = 0; position < shapes.size(); ++position) {
       check_shape(callee_.parameters[position], invoke_.arguments[position], shapes[position]);
+      for (size_t earlier = 0; earlier < position; ++earlier) check_apart(earlier, position);
     }
     statements_.push_back(with_results(duplicate(callee_.body, substitution_)));
     return block(statements_);
@@ -117,13 +126,38 @@ class CallSite {
     }
   }
 
+  // Only where the launcher can tell. `ref` checks every call.
+  void check_apart(size_t first, size_t second) {
+    const Argument& one = invoke_.arguments[first];
+    const Argument& other = invoke_.arguments[second];
+    const bool are_read_only =
+        callee_.parameters[first]->role == Role::In && callee_.parameters[second]->role == Role::In;
+    if (!one.matrix || one.matrix != other.matrix || are_read_only) return;
+    Expr are_apart = boolean(false);
+    for (size_t axis = 0; axis < one.matrix->extents.size(); ++axis) {
+      const auto [begin, end] = span_of(one, axis);
+      const auto [other_begin, other_end] = span_of(other, axis);
+      are_apart = either(are_apart, at_least(maximum(begin, other_begin), minimum(end, other_end)));
+    }
+    if (!reads_only(are_apart, is_given)) return;
+    const SymbolSet shown = symbols_of(are_apart);
+    statements_.push_back(
+        make(Check{Check::Kind::Require,
+                   are_apart,
+                   fmt::format("the parts of {} given to {} as {} and {} overlap", one.matrix->name,
+                               callee_.name, callee_.parameters[first]->name,
+                               callee_.parameters[second]->name),
+                   {shown.begin(), shown.end()}},
+             other.range));
+  }
+
   Stmt with_results(const Stmt& body) const {
     if (callee_.is_kernel) return body;
     const Label exit = make_label();
     return make(Scope{exit, rewrite(body, [&](const Stmt& stmt) {
                         const auto* result = stmt->as<Return>();
                         if (result == nullptr) return stmt;
-                        const Stmt leave = make(Jump{exit}, stmt->range);
+                        Stmt leave = make(Jump{exit}, stmt->range);
                         if (!invoke_.result) return leave;
                         return block(
                             {assign(read(invoke_.result), result->value, stmt->range), leave});
@@ -165,6 +199,18 @@ void restate_conditions(Function& kernel, Diagnostics& diagnostics) {
     if (!has_directives(stmt)) return stmt;
     std::vector<opi::Directive> directives = opi::directives_of(*header_of(stmt));
     for (opi::Directive& directive : directives) {
+      for (Clause& clause : directive.clauses) {
+        if (clause.kind != ClauseKind::Specialize) continue;
+        const Expr size = facts.in_terms_of(read(clause.symbols[0]), is_given);
+        if (size && size->is_read()) {
+          clause.symbols[0] = size->symbol;
+        } else if (size && size->is_literal()) {
+          clause.numbers.clear();
+        } else {
+          refuse(diagnostics, clause,
+                 fmt::format("in this call it is not one of the sizes of '{}'", kernel.name));
+        }
+      }
       if (!directive.condition) continue;
       const SourceRange range = directive.condition->range;
       directive.condition = facts.in_terms_of(directive.condition, is_given);
@@ -185,8 +231,8 @@ void inline_calls(Function& kernel, Context& context) {
   int64_t inlined = 0;
   const bool is_too_large = contains(kernel.body, [&](const Stmt& stmt) {
     const auto* invoke = stmt->as<Invoke>();
-    if (invoke == nullptr || (inlined += growth.of_call(*invoke)) <= most_inlined_statements)
-      return false;
+    if (invoke != nullptr) inlined += growth.of_call(*invoke);
+    if (inlined <= most_inlined_statements) return false;
     context.diagnostics.report(
         DiagnosticId::InlineLimit, stmt->range,
         fmt::format("the calls in '{}' unroll to more than the limit of 65,536 statements",

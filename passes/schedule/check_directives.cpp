@@ -9,41 +9,15 @@ namespace paracc::passes {
 namespace {
 
 bool is_applied(const Clause& clause) {
-  switch (clause.kind) {
-    case ClauseKind::Team: return clause.team <= TeamKind::Block;
-    case ClauseKind::Threads:
-    case ClauseKind::Sequential:
-    case ClauseKind::Collapse:
-    case ClauseKind::Place: return true;
-    default: return false;
-  }
+  if (clause.kind == ClauseKind::Team) return clause.team != TeamKind::Cluster;
+  if (clause.kind == ClauseKind::Reduce) return clause.order != opi::ReduceOrder::Atomic;
+  return clause.kind != ClauseKind::Cluster;
 }
 
 bool contradicts(const Clause& one, const Clause& other) {
   const bool has_same_subject = (one.kind == other.kind && one.symbols == other.symbols) ||
                                 (says_who_runs(one) && says_who_runs(other));
-  return has_same_subject && opi::to_text(one) != opi::to_text(other);
-}
-
-void check_collapse(const Stmt& stmt, const Clause& clause, Diagnostics& diagnostics) {
-  const std::vector<Stmt> nest =
-      stmt->as<For>() != nullptr ? rectangular_nest(stmt) : std::vector<Stmt>{};
-  if (std::ssize(nest) < clause.numbers[0] ||
-      escaping_jump(nest[clause.numbers[0] - 1]->as<For>()->body)) {
-    diagnostics.report(
-        DiagnosticId::IllegalDirective, clause.range,
-        fmt::format("'{}' needs that many loops directly inside each other", opi::to_text(clause)),
-        {{{},
-          "their bounds may not depend on each other or on a matrix, and none may stop early"}});
-    return;
-  }
-  for (int64_t level = 1; level < clause.numbers[0]; ++level) {
-    if (!has_directives(nest[level])) continue;
-    diagnostics.report(DiagnosticId::ImpossibleDirective, clause.range,
-                       fmt::format("'{}' would merge away a loop that has directives of its own",
-                                   opi::to_text(clause)),
-                       {{nest[level]->range, "that loop is here"}});
-  }
+  return has_same_subject && !reshapes(one) && opi::to_text(one) != opi::to_text(other);
 }
 
 }  // namespace
@@ -61,8 +35,11 @@ void check_directives(Function& kernel, Context& context) {
               DiagnosticId::UnsupportedClause, clause.range,
               fmt::format("'{}' is not supported yet", opi::to_text(clause)));
         }
-        if (clause.kind == ClauseKind::Collapse) check_collapse(stmt, clause, context.diagnostics);
+
         for (const Clause& other : earlier) {
+          if (reshapes(clause) && other.kind == ClauseKind::Collapse) {
+            refuse(context.diagnostics, clause, "it must come before collapse");
+          }
           if (!contradicts(clause, other)) continue;
           context.diagnostics.report(
               DiagnosticId::ImpossibleDirective, clause.range,

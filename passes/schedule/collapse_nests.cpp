@@ -1,62 +1,32 @@
-// Applies `collapse`: one loop counts the iterations of a nest, in their order.
+// Applies `collapse`.
 #include "passes/passes.h"
+#include "passes/reshape/reshapes.h"
 #include "passes/support/clauses.h"
-#include "passes/support/queries.h"
-#include "passes/support/substitute.h"
 
 namespace paracc::passes {
+
 namespace {
 
-std::string joined_names(const std::vector<Stmt>& nest, size_t first) {
-  std::string name;
-  for (size_t level = first; level < nest.size(); ++level) {
-    name += (name.empty() ? "" : "_") + nest[level]->as<For>()->index->name;
-  }
-  return name;
-}
-
-// The indices come off from the outermost, so each remainder counts a whole inner nest. Where a
-// matrix has that nest's shape, the remainder is its offset and the divisions fall away.
-Stmt collapsed(const std::vector<Stmt>& nest) {
-  std::vector<Expr> counts;
-  for (const Stmt& level : nest) counts.push_back(trip_count(*level->as<For>()));
-  const For& outer = *nest[0]->as<For>();
-  For merged = range_loop(new_index(joined_names(nest, 0)), integer(0), product(counts), block());
-  merged.header = *header_of(without_clause(nest[0], ClauseKind::Collapse));
-  merged.parallelism = outer.parallelism;
-
-  std::vector<Stmt> statements;
-  Substitution indices;
-  Expr rest = read(merged.index);
-  for (size_t level = 0; level < nest.size(); ++level) {
-    const For& loop = *nest[level]->as<For>();
-    const Expr inner = product({counts.begin() + static_cast<ptrdiff_t>(level) + 1, counts.end()});
-    const Symbol index = new_constant(loop.index->name, Type::Long);
-    // A nest with a count of zero never runs, but a literal zero would not compile cleanly.
-    const Expr divisor = is_constant(inner, 0) ? integer(1) : inner;
-    statements.push_back(
-        declare(index, index_after(loop, divide(rest, divisor)), nest[level]->range));
-    indices.symbols[loop.index] = index;
-    if (level + 1 < nest.size()) rest = modulo(rest, divisor);
-    if (level + 2 < nest.size()) rest = bind_once(rest, joined_names(nest, level + 1), statements);
-    if (merged.parallelism)
-      merged.parallelism->shared_updates.merge(SymbolSet(loop.parallelism->shared_updates));
-  }
-  statements.push_back(substitute(nest.back()->as<For>()->body, std::move(indices)));
-  merged.body = block(statements);
-  return make(std::move(merged), nest[0]->range);
+Stmt with_collapse_applied(const Stmt& stmt) {
+  const Clause* collapse = find_clause(stmt, ClauseKind::Collapse);
+  if (collapse == nullptr) return stmt;
+  std::vector<Stmt> nest = perfect_nest(stmt);
+  nest.resize(collapse->numbers[0]);
+  return nest.size() > 1 ? collapsed(nest) : without_clause(stmt, ClauseKind::Collapse);
 }
 
 }  // namespace
 
-void collapse_nests(Function& kernel, Context& /*context*/) {
+// These come first, so that the scheduler does not take their inner loops for free ones.
+void collapse_in_order(Function& kernel, Context& /*context*/) {
   kernel.body = rewrite(kernel.body, [](const Stmt& stmt) {
-    const Clause* collapse = find_clause(stmt, ClauseKind::Collapse);
-    if (collapse == nullptr) return stmt;
-    std::vector<Stmt> nest = rectangular_nest(stmt);
-    nest.resize(collapse->numbers[0]);
-    return nest.size() > 1 ? collapsed(nest) : without_clause(stmt, ClauseKind::Collapse);
+    return is_parallel(stmt) ? stmt : with_collapse_applied(stmt);
   });
+}
+
+// The others wait, since the scheduler can read a nest's strides better than a merged loop's.
+void collapse_nests(Function& kernel, Context& /*context*/) {
+  kernel.body = rewrite(kernel.body, with_collapse_applied);
 }
 
 }  // namespace paracc::passes

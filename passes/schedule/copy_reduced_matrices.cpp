@@ -84,8 +84,9 @@ Stmt visit(const Facts& facts, const Stmt& stmt) {
     return map_children(stmt, [&](const Stmt& child) { return visit(facts, child); });
   const For& loop = *stmt->as<For>();
   const SymbolSet matrices = float_accumulators(loop);
-  const bool can_be_cut =
-      loop.parallelism->scans.empty() && find_clause(stmt, ClauseKind::Collapse) == nullptr;
+  const bool can_be_cut = loop.parallelism->scans.empty() &&
+                          find_clause(stmt, ClauseKind::Collapse) == nullptr &&
+                          find_clause(stmt, ClauseKind::Privatize) == nullptr;
   return can_be_cut && !matrices.empty() ? with_copies(facts, stmt, matrices) : stmt;
 }
 

@@ -18,6 +18,32 @@ Expr estimated_trips(const Facts& facts, const For& loop) {
   return bound->is(Op::Max) && is_constant(bound->operands[1], 0) ? bound->operands[0] : bound;
 }
 
+struct FloatUpdates {
+  SymbolSet accumulators;
+  bool scatters = false;
+};
+
+FloatUpdates float_updates(const For& loop) {
+  FloatUpdates updates;
+  if (loop.parallelism->shared_updates.empty()) return updates;
+  const Accesses accesses = accesses_of(loop.body);
+  const SymbolSet derived = derived_from(loop.index, loop.body);
+  const auto moves = [&](const Access& access) {
+    return access.is_atomic || reads_any(access.element, derived);
+  };
+  for (const Symbol& matrix : loop.parallelism->shared_updates) {
+    const std::optional<Combiner> combiner =
+        accesses.contains(matrix) ? common_combiner(accesses.at(matrix)) : std::nullopt;
+    if (!combiner || !rounds(*combiner, matrix->type)) continue;
+    if (std::ranges::any_of(accesses.at(matrix), moves)) {
+      updates.scatters = true;
+    } else {
+      updates.accumulators.insert(matrix);
+    }
+  }
+  return updates;
+}
+
 Expr largest_nest(const Facts& facts, const Stmt& code, bool (*counts)(const Stmt&)) {
   std::vector<Expr> sizes;
   for_each_child(code, [&](const Stmt& child) {
@@ -74,7 +100,13 @@ bool prefers_inner_lanes(const Facts& facts, const std::vector<Stmt>& band) {
     if (!is_parallel(stmt)) return for_each_child(stmt, visit);
     const std::vector<Stmt> inner = band_of(stmt);
     if (is_brief(facts, inner)) return for_each_child(inner.back(), visit);
-    inner_cost += lane_cost(facts, stmt, inner.back()->as<For>()->index, body);
+    double cheapest = lane_cost(facts, stmt, inner.back()->as<For>()->index, body);
+    walk(body_of(inner), [&](const Stmt& deeper) {
+      if (!is_parallel(deeper) || has_loop(deeper->as<For>()->body) || is_brief(facts, {deeper}))
+        return;
+      cheapest = std::min(cheapest, lane_cost(facts, stmt, deeper->as<For>()->index, body));
+    });
+    inner_cost += cheapest;
     outer_cost += lane_cost(facts, stmt, band.back()->as<For>()->index, body);
   };
   visit(body);
@@ -90,19 +122,13 @@ std::optional<TeamKind> largest_team_within(const Stmt& code) {
 }
 
 SymbolSet float_accumulators(const For& loop) {
-  SymbolSet matrices = loop.parallelism->shared_updates;
-  if (matrices.empty()) return matrices;
-  const Accesses accesses = accesses_of(loop.body);
-  const SymbolSet derived = derived_from(loop.index, loop.body);
-  const auto scatters = [&](const Access& access) {
-    return access.is_atomic || reads_any(access.element, derived);
-  };
-  std::erase_if(matrices, [&](const Symbol& matrix) {
-    const std::optional<Combiner> combiner = common_combiner(accesses.at(matrix));
-    return !combiner || !rounds(*combiner, matrix->type) ||
-           std::ranges::any_of(accesses.at(matrix), scatters);
-  });
-  return matrices;
+  const FloatUpdates own = float_updates(loop);
+  // Once anything needs atomics, keeping the rest in order gains nothing.
+  const bool needs_atomics =
+      own.scatters || (!own.accumulators.empty() && contains(loop.body, [](const Stmt& inner) {
+        return is_parallel(inner) && float_updates(*inner->as<For>()).scatters;
+      }));
+  return needs_atomics ? SymbolSet{} : own.accumulators;
 }
 
 std::vector<Clause> band_clauses(const std::vector<Stmt>& band, TeamKind team, int64_t iterations) {

@@ -11,7 +11,6 @@ constexpr int64_t few_iterations = 4;
 
 // The parallel loops from `loop` inward that are scheduled as one.
 std::vector<Stmt> band_of(const Stmt& loop);
-inline const Stmt& body_of(const std::vector<Stmt>& band) { return band.back()->as<For>()->body; }
 
 // Estimates in terms of sizes and scalars: of a band's iterations; of the most that can run at
 // once in some code; and of the most that any nest in it runs in all.
@@ -27,7 +26,7 @@ bool prefers_inner_lanes(const Facts& facts, const std::vector<Stmt>& band);
 std::optional<TeamKind> largest_team_within(const Stmt& code);
 
 // The matrices to whose same elements every iteration adds floats. Atomics would make the
-// result differ from run to run.
+// result differ from run to run. None if the nest has such atomics in any case.
 SymbolSet float_accumulators(const For& loop);
 
 // `collapse` if the band needs it, then `team`.

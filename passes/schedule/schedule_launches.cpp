@@ -5,7 +5,9 @@
 #include "passes/analysis/host_code.h"
 #include "passes/analysis/lockstep.h"
 #include "passes/passes.h"
+#include "passes/schedule/memory_choices.h"
 #include "passes/schedule/nest_shape.h"
+#include "passes/schedule/phases.h"
 #include "passes/support/gpu.h"
 
 namespace paracc::passes {
@@ -14,15 +16,20 @@ namespace {
 // Inner iterations up to which a thread, and then a warp, is team enough.
 constexpr int64_t thread_width = 8;
 constexpr int64_t warp_width = 1024;
-// So few iterations, each this wide, do better with the whole chip for each in turn.
-constexpr int64_t few_rows = 8;
-constexpr int64_t chip_width = 65'536;
+// So few iterations, each this wide, do better with several blocks for each.
+constexpr int64_t few_rows = 64;
+constexpr int64_t chip_width = 32'768;
+// The same where lanes run across the iterations.
+constexpr int64_t few_columns = 512;
+constexpr int64_t long_column = 2048;
+// And where those blocks cannot be had together, so that each iteration waits for the one before.
+constexpr int64_t very_few_rows = 8;
 // Iterations that keep the chip busy with one thread each.
 constexpr int64_t many_iterations = 16'384;
+// Fewer inner iterations than this do not repay a block's reduction.
+constexpr int64_t short_column = 256;
 // Work that one block finishes in about the time that a launch takes.
 constexpr int64_t block_work = 16'384;
-
-bool is_chosen(const Clause& clause) { return clause.range.file == nullptr; }
 
 class Scheduler {
  public:
@@ -59,29 +66,26 @@ class Scheduler {
   Stmt schedule_parallel(const Stmt& loop) const {
     const std::vector<Stmt> band = band_of(loop);
     const Stmt& body = body_of(band);
-    const bool has_inner_loops =
-        contains(body, [](const Stmt& stmt) { return header_of(stmt) != nullptr; });
-    if (is_brief(facts_, band) && !has_inner_loops && !has_directives(loop)) {
+    if (is_brief(facts_, band) && !has_loop(body) && !has_directives(loop))
       return with_clauses(loop, {sequential_clause()});
-    }
     const std::optional<TeamKind> inner_team = largest_team_within(body);
-    if (inner_team == TeamKind::Block) return around_blocks(loop, band);
+    if (inner_team >= TeamKind::Block) return around_blocks(loop, band);
     if (!loop->as<For>()->parallelism->scans.empty()) {
       return with_clauses(loop, inner_team ? std::vector{sequential_clause()}
                                            : band_clauses(band, TeamKind::Thread));
     }
     if (inner_team) return with_clauses(loop, band_clauses(band, TeamKind::Block));
     const Expr width = width_of(facts_, body);
-    if (constant_of(width).value_or(thread_width + 1) <= thread_width) {
-      return with_clauses(loop, band_clauses(band, TeamKind::Thread));
-    }
+    const bool is_narrow = constant_of(width).value_or(thread_width + 1) <= thread_width;
+    std::vector<opi::Directive> lines =
+        is_narrow ? thread_versions(facts_, band) : team_versions(band, width);
+    lines.push_back({boolean(true), band_clauses(band, TeamKind::Thread)});
     Stmt result = loop;
-    for (opi::Directive& line : versions(band, width))
-      result = with_directive(result, std::move(line));
+    for (opi::Directive& line : lines) result = with_directive(result, std::move(line));
     return result;
   }
 
-  // No team is larger than a block, so the loops share one team or the outer one stays in order.
+  // Nothing fits around such a team, so the loops share it or the outer one stays in order.
   static Stmt around_blocks(const Stmt& loop, const std::vector<Stmt>& band) {
     const std::vector<Stmt> nest = rectangular_nest(loop);
     const bool is_one_nest =
@@ -102,39 +106,51 @@ class Scheduler {
   }
 
   // The first line whose condition holds is taken.
-  std::vector<opi::Directive> versions(const std::vector<Stmt>& band, const Expr& width) const {
+  std::vector<opi::Directive> team_versions(const std::vector<Stmt>& band,
+                                            const Expr& width) const {
     const Expr rows = iterations_of(facts_, band);
     const int threads = threads_within(band[0], 0);
-    const auto line = [&](const Expr& condition, TeamKind team, int wanted_threads,
-                          int64_t iterations = 1) {
-      opi::Directive directive{condition, band_clauses(band, team, iterations)};
-      if (threads == 0)
-        directive.clauses.push_back(number_clause(ClauseKind::Threads, wanted_threads));
-      return directive;
-    };
     std::vector<opi::Directive> lines;
-    if (!has_directives(band[0]) && runs_in_launcher(band)) {
-      const Expr is_lopsided =
-          both(at_most(rows, integer(few_rows)), at_least(width, integer(chip_width)));
-      lines.push_back({is_lopsided, {sequential_clause()}});
+    const auto add_line = [&](const Expr& condition, const Clause& team, int wanted_threads,
+                              std::vector<Clause> more = {}) {
+      opi::Directive& line = lines.emplace_back(
+          opi::Directive{condition, band_clauses(band, team.team, team.iterations)});
+      if (threads == 0) line.clauses.push_back(number_clause(ClauseKind::Threads, wanted_threads));
+      line.clauses.insert(line.clauses.end(), more.begin(), more.end());
+    };
+    const auto is_lopsided = [&](int64_t most_rows, int64_t least_width) {
+      return both(at_most(rows, integer(most_rows)), at_least(width, integer(least_width)));
+    };
+    const bool has_rows = prefers_inner_lanes(facts_, band);
+    const bool is_free = clauses_within(band[0]).empty() && runs_in_launcher(band);
+    if (is_free && runs_in_phases(band)) {
+      add_line(has_rows ? is_lopsided(few_rows, chip_width) : is_lopsided(few_columns, long_column),
+               team_clause(TeamKind::Grid, has_rows ? 1 : warp_size), most_threads);
+    } else if (is_free) {
+      lines.push_back({is_lopsided(very_few_rows, 2 * chip_width), {sequential_clause()}});
     }
-    if (prefers_inner_lanes(facts_, band)) {
-      lines.push_back(
-          line(at_most(width, integer(thread_width)), TeamKind::Thread, default_threads));
+    if (has_rows) {
+      const std::vector<Clause> caches = reuse_clauses(facts_, band);
+      add_line(at_most(width, integer(thread_width)), team_clause(TeamKind::Thread),
+               default_threads);
       if (threads % warp_size == 0)
-        lines.push_back(
-            line(at_most(width, integer(warp_width)), TeamKind::Warp, default_threads / 2));
-      lines.push_back(line(boolean(true), TeamKind::Block, 2 * default_threads));
-    } else if (reached_in_lockstep(band).empty()) {
-      lines.push_back(line(boolean(true), TeamKind::Thread, default_threads));
-    } else {
-      const Expr has_threads_enough =
-          either(at_least(rows, integer(many_iterations)), at_most(width, integer(warp_size)));
-      lines.push_back(line(has_threads_enough, TeamKind::Thread, default_threads));
-      lines.push_back(line(boolean(true), TeamKind::Block, most_threads,
-                           sector_bytes / narrowest_element(band[0])));
+        add_line(at_most(width, integer(warp_width)), team_clause(TeamKind::Warp),
+                 default_threads / 2, caches);
+      add_line(boolean(true), team_clause(TeamKind::Block), 2 * default_threads, caches);
+    } else if (has_lockstep_work(band)) {
+      add_line(both(less(rows, integer(many_iterations)), at_least(width, integer(short_column))),
+               team_clause(TeamKind::Block, sector_bytes / narrowest_element(band[0])),
+               default_threads);
     }
     return lines;
+  }
+
+  bool has_lockstep_work(const std::vector<Stmt>& band) const {
+    const SymbolSet reached = reached_in_lockstep(band);
+    return contains(body_of(band), [&](const Stmt& inner) {
+      return is_parallel(inner) && reached.contains(inner->as<For>()->index) &&
+             !is_brief(facts_, band_of(inner)) && float_accumulators(*inner->as<For>()).empty();
+    });
   }
 
   bool runs_in_launcher(const std::vector<Stmt>& band) const {
@@ -157,13 +173,17 @@ class Scheduler {
 
 }  // namespace
 
-// A loop that a version leaves in the launcher makes outer loops of those inside it.
+// Applying one round of choices can make new outer loops, so there are rounds until none is left.
 void schedule_launches(Function& kernel, Context& context) {
   for (;;) {
+    split_wide_teams(kernel, context);
+    privatize_updates(kernel, context);
+    collapse_in_order(kernel, context);
     const Stmt scheduled = Scheduler(kernel).visit(kernel.body);
     if (scheduled == kernel.body) return;
     kernel.body = scheduled;
     split_versions(kernel, context);
+    reshape_loops(kernel, context);
   }
 }
 

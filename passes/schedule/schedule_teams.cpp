@@ -10,6 +10,7 @@ namespace {
 
 struct Surroundings {
   bool has_warps = false;               // the team is a block that can be divided into warps
+  bool lanes_run_across = false;        // the team takes several iterations
   std::optional<SymbolSet> spreadable;  // if not every loop is
 };
 
@@ -28,7 +29,7 @@ class Scheduler {
       return visit_team(with_clauses(stmt, band_clauses(band, *team)));
     }
     if (find_clause(stmt, ClauseKind::Collapse) == nullptr) return visit_parts(stmt);
-    return with_body(band, visit(body_of(band), around));
+    return nested(band, visit(body_of(band), around));
   }
 
   Surroundings whole_block() const {
@@ -40,18 +41,11 @@ class Scheduler {
     const Clause& team = *find_clause(loop, ClauseKind::Team);
     if (team.team == TeamKind::Thread) return loop;
     const std::vector<Stmt> band = band_of(loop);
-    Surroundings inside;
+    Surroundings inside{.lanes_run_across = team.iterations > 1};
     if (team.team == TeamKind::Block && team.iterations == 1) inside = whole_block();
     if (team.team == TeamKind::Block && team.iterations > 1)
       inside.spreadable = reached_in_lockstep(band);
-    return with_body(band, visit(body_of(band), inside));
-  }
-
-  static Stmt with_body(const std::vector<Stmt>& band, Stmt body) {
-    for (auto level = band.rbegin(); level != band.rend(); ++level) {
-      body = map_children(*level, [&](const Stmt&) { return body; });
-    }
-    return body;
+    return nested(band, visit(body_of(band), inside));
   }
 
   // None leaves the loop in order, for the sake of those inside it.
@@ -65,7 +59,9 @@ class Scheduler {
     const bool scans = !loop.parallelism->scans.empty();
     if (!inner_team) {
       const bool is_wide = constant_of(width_of(facts_, body)).value_or(warp_size) >= warp_size / 2;
-      if (scans || !is_wide || !prefers_inner_lanes(facts_, band)) return TeamKind::Thread;
+      // Where lanes already run across the outer iterations, any loop will do for the rest of them.
+      if (scans || !is_wide || around.lanes_run_across || !prefers_inner_lanes(facts_, band))
+        return TeamKind::Thread;
     }
     if (around.has_warps && !scans && inner_team <= TeamKind::Thread) return TeamKind::Warp;
     return std::nullopt;

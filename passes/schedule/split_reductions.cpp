@@ -18,7 +18,7 @@ constexpr int64_t iterations_a_thread = 8;
 
 class Split {
  public:
-  Split(const Facts& facts, const Stmt& stmt)
+  Split(const Facts& facts, const HostCode& host, const Stmt& stmt)
       : loop_(*stmt->as<For>()),
         range_(stmt->range),
         threads_(threads_within(stmt, default_threads)) {
@@ -28,7 +28,10 @@ class Split {
     if (team.team == TeamKind::Warp) least_chunk *= std::max(threads_ / warp_size, 1);
     granule_ = team.team == TeamKind::Thread ? warp_size : team.iterations;
     Expr parts = integer(full_grid);
-    if (const Expr trips = facts.upper_bound(trip_count(loop_), is_given)) {
+    const Expr count = trip_count(loop_);
+    if (const Expr trips = host.can_evaluate(count) && is_harmless(count)
+                               ? count
+                               : facts.upper_bound(count, is_given)) {
       parts = maximum(minimum(divide_up(trips, integer(least_chunk)), parts), integer(1));
     }
     parts_ = bind_once(parts, "parts", statements_);
@@ -136,6 +139,7 @@ class Split {
             both(wins, is_least ? binary(beats, candidate, kept) : binary(beats, kept, candidate));
       }
       std::vector<Stmt> takes;
+      takes.reserve(reduction.values.size());
       for (const Symbol& value : reduction.values)
         takes.push_back(assign(read(value), result_of(value, part), range_));
       body.push_back(branch(wins, block(takes), block(), range_));
@@ -156,11 +160,13 @@ class Split {
 
 void split_reductions(Function& kernel, Context& /*context*/) {
   const Facts facts(kernel);
-  kernel.body = HostCode(kernel).rewrite_device_parts([&](const Stmt& stmt, Site site) {
+  const HostCode host(kernel);
+  kernel.body = host.rewrite_device_parts([&](const Stmt& stmt, Site site) {
     if (site != Site::Grid) return stmt;
     const Parallelism& parallelism = *stmt->as<For>()->parallelism;
-    return parallelism.reductions.empty() && parallelism.scans.empty() ? stmt
-                                                                       : Split(facts, stmt).run();
+    return parallelism.reductions.empty() && parallelism.scans.empty()
+               ? stmt
+               : Split(facts, host, stmt).run();
   });
 }
 

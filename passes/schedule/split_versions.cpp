@@ -29,7 +29,7 @@ Stmt with_first_condition(const Stmt& loop, bool holds) {
   std::vector<opi::Directive> lines = opi::directives_of(*header_of(loop));
   const auto position = std::ranges::find_if(lines, is_conditional);
   const std::vector<Clause> chosen = position->clauses;
-  lines.erase(position);
+  position->clauses.clear();
   if (holds) {
     const bool is_decisive = std::ranges::any_of(chosen, says_who_runs);
     std::erase_if(lines, [&](const opi::Directive& line) {
@@ -44,9 +44,9 @@ Stmt with_first_condition(const Stmt& loop, bool holds) {
     for (opi::Directive& line : lines) {
       if (!line.condition) std::erase_if(line.clauses, is_overridden);
     }
-    lines.push_back({.clauses = chosen});
-    std::erase_if(lines, [](const opi::Directive& line) { return line.clauses.empty(); });
+    *std::ranges::find_if(lines, is_conditional) = {.clauses = chosen};
   }
+  std::erase_if(lines, [](const opi::Directive& line) { return line.clauses.empty(); });
   return with_header(loop, opi::with_directives(*header_of(loop), std::move(lines)));
 }
 
@@ -99,6 +99,18 @@ void split_versions(Function& kernel, Context& context) {
   const Facts facts(kernel);
   const HostCode host(kernel);
   const StmtRewriter visit = [&](const Stmt& stmt) {
+    // A loop that may be fused takes the rest of its block into each of its versions.
+    const std::vector<Stmt> statements = statements_of(stmt);
+    const auto fuser = std::ranges::find_if(statements, [](const Stmt& inner) {
+      return find_clause(inner, ClauseKind::Fuse) != nullptr;
+    });
+    if (stmt->as<Block>() != nullptr && fuser != statements.end()) {
+      std::vector<Stmt> result(statements.begin(), fuser);
+      for (Stmt& earlier : result) earlier = visit(earlier);
+      result.push_back(
+          Splitter(facts, context.diagnostics).split(block({fuser, statements.end()})));
+      return block(result);
+    }
     const Site site = host.site_of(stmt);
     if (site == Site::Grid || site == Site::Device || first_condition(stmt)) {
       return Splitter(facts, context.diagnostics).split(stmt);

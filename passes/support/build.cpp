@@ -45,7 +45,9 @@ Expr fold_integers(const Expr& expr) {
   const Expr& left = expr->operands[0];
   const Expr& right = expr->operands[1];
   switch (expr->op) {
-    case Op::Add: return is_constant(left, 0) ? right : is_constant(right, 0) ? left : expr;
+    case Op::Add:
+      if (is_constant(left, 0)) return right;
+      [[fallthrough]];
     case Op::Subtract: return is_constant(right, 0) ? left : expr;
     case Op::Multiply:
       if (is_constant(left, 0) || is_constant(right, 1)) return left;
@@ -207,6 +209,7 @@ For range_loop(const Symbol& index, const Expr& begin, const Expr& end, const St
 Stmt parallel_nest(const std::vector<Expr>& extents,
                    const std::function<Stmt(const std::vector<Expr>&)>& body, SourceRange range) {
   std::vector<Expr> indices;
+  indices.reserve(extents.size());
   for (size_t axis = 0; axis < extents.size(); ++axis) {
     indices.push_back(read(new_index(std::string(1, static_cast<char>('i' + axis)))));
   }

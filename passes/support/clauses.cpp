@@ -1,5 +1,9 @@
 #include "passes/support/clauses.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "passes/support/queries.h"
 
 namespace paracc::passes {
@@ -61,6 +65,39 @@ Stmt without_clause(const Stmt& loop, ClauseKind kind) {
   }
   std::erase_if(directives, [](const opi::Directive& line) { return line.clauses.empty(); });
   return with_header(loop, opi::with_directives(*header_of(loop), std::move(directives)));
+}
+
+std::optional<Clause> take_clause(Stmt& loop, const std::function<bool(const Clause&)>& is_wanted) {
+  if (!has_directives(loop)) return std::nullopt;
+  std::vector<opi::Directive> directives = opi::directives_of(*header_of(loop));
+  for (auto line = directives.begin(); line != directives.end(); ++line) {
+    const auto found = std::ranges::find_if(line->clauses, is_wanted);
+    if (found == line->clauses.end()) continue;
+    Clause clause = *found;
+    line->clauses.erase(found);
+    if (line->clauses.empty()) directives.erase(line);
+    loop = with_header(loop, opi::with_directives(*header_of(loop), std::move(directives)));
+    return clause;
+  }
+  return std::nullopt;
+}
+
+Stmt with_directives_of(const Stmt& source, const Stmt& loop) {
+  Stmt result = loop;
+  for (const opi::Directive& line : opi::directives_of(*header_of(source)))
+    result = with_directive(result, line);
+  return result;
+}
+
+Stmt without_directives(const Stmt& loop) {
+  return with_header(loop, opi::with_directives(*header_of(loop), {}));
+}
+
+void refuse(Diagnostics& diagnostics, const Clause& clause, std::string_view reason,
+            std::vector<Note> notes) {
+  diagnostics.report(DiagnosticId::ImpossibleDirective, clause.range,
+                     fmt::format("'{}' cannot be met: {}", opi::to_text(clause), reason),
+                     std::move(notes));
 }
 
 Clause team_clause(TeamKind team, int64_t iterations) {

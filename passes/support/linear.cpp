@@ -44,9 +44,8 @@ void collect_product(const Expr& expr, int64_t scale, Linear& sum) {
 }
 
 void collect(const Expr& expr, int64_t scale, Linear& sum) {
-  if (!is_signed_integer(expr->type)) {
-    add_term(sum, expr, scale);
-  } else if (is_modest(expr, scale)) {
+  if (!is_signed_integer(expr->type)) return add_term(sum, expr, scale);
+  if (is_modest(expr, scale)) {
     sum.constant += scale * expr->value.integer;
   } else if (expr->is(Op::Add) || expr->is(Op::Subtract)) {
     collect(expr->operands[0], scale, sum);

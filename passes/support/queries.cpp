@@ -1,6 +1,7 @@
 #include "passes/support/queries.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "passes/support/linear.h"
 
@@ -74,6 +75,16 @@ bool has_output(const Stmt& stmt) {
   });
 }
 
+bool interfere(const Stmt& earlier, const Stmt& later) {
+  const Uses first = uses_of(earlier);
+  const Uses second = uses_of(later);
+  return has_output(earlier) || escaping_jump(later) ||
+         std::ranges::any_of(first.written,
+                             [&](const Symbol& symbol) { return second.touches(symbol); }) ||
+         std::ranges::any_of(second.written,
+                             [&](const Symbol& symbol) { return first.touches(symbol); });
+}
+
 Stmt escaping_jump(const Stmt& stmt) {
   std::set<Label> inside;
   return first_escape(stmt, inside);
@@ -112,14 +123,46 @@ Expr trip_count(const For& loop) {
     const Expr ahead = tidy(add(distance, subtract(stride, small(1))));
     return maximum(divide(ahead, stride), small(0));
   };
-  const Expr up = count(subtract(loop.end, loop.begin), loop.step);
+  Expr up = count(subtract(loop.end, loop.begin), loop.step);
   if (is_nonnegative(loop.step)) return up;
   const Expr down = count(subtract(loop.begin, loop.end), tidy(subtract(small(0), loop.step)));
   return choose(less(loop.step, small(0)), down, up);
 }
 
+std::vector<Expr> trip_counts(const std::vector<Stmt>& nest) {
+  std::vector<Expr> counts;
+  counts.reserve(nest.size());
+  for (const Stmt& loop : nest) counts.push_back(trip_count(*loop->as<For>()));
+  return counts;
+}
+
 Expr index_after(const For& loop, const Expr& steps) {
   return tidy(add(loop.begin, multiply(steps, loop.step)));
+}
+
+std::vector<Stmt> perfect_nest(const Stmt& loop) {
+  std::vector<Stmt> nest;
+  for (Stmt level = loop; level->as<For>() != nullptr; level = body_of(nest)) nest.push_back(level);
+  return nest;
+}
+
+Stmt nested(const std::vector<Stmt>& loops, Stmt body) {
+  for (const Stmt& loop : std::views::reverse(loops)) {
+    body = map_children(loop, [&](const Stmt&) { return body; });
+  }
+  return body;
+}
+
+bool shares_updates(const Stmt& code, const Symbol& matrix) {
+  return contains(code, [&](const Stmt& stmt) {
+    const auto* loop = stmt->as<For>();
+    return loop != nullptr && loop->parallelism &&
+           loop->parallelism->shared_updates.contains(matrix);
+  });
+}
+
+bool has_loop(const Stmt& code) {
+  return contains(code, [](const Stmt& stmt) { return header_of(stmt) != nullptr; });
 }
 
 std::vector<Stmt> rectangular_nest(const Stmt& loop) {

@@ -25,6 +25,9 @@ bool has_output(const Expr& expr);
 // Prints or asserts, itself or in a statement inside it.
 bool has_output(const Stmt& stmt);
 
+// Whether the two statements must keep their order, going by the symbols that they name.
+bool interfere(const Stmt& earlier, const Stmt& later);
+
 // The first Jump that leaves `stmt`, or null.
 Stmt escaping_jump(const Stmt& stmt);
 bool jumps_to(const Stmt& stmt, Label label);
@@ -36,10 +39,19 @@ Stmt with_header(const Stmt& loop, const LoopHeader& header);
 bool is_once(const For& loop);
 // Never negative.
 Expr trip_count(const For& loop);
+std::vector<Expr> trip_counts(const std::vector<Stmt>& nest);
 // The value of the index after `steps` iterations.
 Expr index_after(const For& loop, const Expr& steps);
 // The loops of the nest that starts here whose bounds are the same in every iteration of the
 // nest, and harmless: those that can be merged or reordered.
 std::vector<Stmt> rectangular_nest(const Stmt& loop);
+// The loops that stand directly inside each other from here on, whatever their bounds.
+std::vector<Stmt> perfect_nest(const Stmt& loop);
+inline const Stmt& body_of(const std::vector<Stmt>& nest) { return nest.back()->as<For>()->body; }
+// The loops inside each other, in this order, around `body`.
+Stmt nested(const std::vector<Stmt>& loops, Stmt body);
+bool has_loop(const Stmt& code);
+// Whether the iterations of some loop in the code update elements of the matrix together.
+bool shares_updates(const Stmt& code, const Symbol& matrix);
 
 }  // namespace paracc::passes

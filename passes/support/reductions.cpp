@@ -65,7 +65,7 @@ Expr identity(Combiner combiner, Type type) {
 Expr differs_from_identity(Combiner combiner, const Expr& value) {
   const Expr neutral = identity(combiner, value->type);
   if (combiner == Combiner::Fmin || combiner == Combiner::Fmax) return equal(value, value);
-  const Expr differs = binary(Op::NotEqual, value, neutral);
+  Expr differs = binary(Op::NotEqual, value, neutral);
   if (combiner != Combiner::Sum || is_integer(value->type)) return differs;
   return either(differs, negation(apply(Op::SignBit, Type::Bool, {value})));
 }

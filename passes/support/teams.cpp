@@ -1,4 +1,7 @@
 #include "passes/support/teams.h"
+#include <algorithm>
+
+#include "passes/support/gpu.h"
 
 namespace paracc::passes {
 namespace {
@@ -8,6 +11,14 @@ Expr place_in_group(const Team& team) {
 }
 
 }  // namespace
+
+Team team_for(const Clause& clause, int block_threads) {
+  const bool is_block = clause.team == TeamKind::Block;
+  int threads = is_block ? block_threads : 1;
+  if (clause.team == TeamKind::Warp) threads = warp_size;
+  const int slots = static_cast<int>(std::min<int64_t>(clause.iterations, threads));
+  return {.lanes = threads / slots, .stride = slots, .threads = threads, .whole_block = is_block};
+}
 
 Expr thread_index() { return apply(Op::ThreadIndex, Type::Int, {}); }
 Expr block_index() { return apply(Op::BlockIndex, Type::Int, {}); }

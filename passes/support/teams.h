@@ -1,9 +1,12 @@
 // Where a thread stands in its team, and the loops that are shared out among teams.
 #pragma once
 
-#include "passes/support/build.h"
+#include "passes/support/clauses.h"
 
 namespace paracc::passes {
+
+// For a thread, a warp or a block.
+Team team_for(const Clause& clause, int block_threads);
 
 Expr thread_index();
 Expr block_index();

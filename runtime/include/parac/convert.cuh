@@ -61,13 +61,13 @@ PARAC_INLINE To saturate(From value) {
 template <typename From>
 PARAC_INLINE float narrow_to_odd(From value) {
   if constexpr (std::is_same_v<From, double>) {
-    const float nearest = float(value);
+    const auto nearest = float(value);
     if (double(nearest) == value || value != value) return nearest;
     const bool overshot = (double(nearest) > value) == (value > 0);
     return reinterpret<float>((reinterpret<uint32_t>(nearest) - uint32_t(overshot)) | 1U);
   } else if constexpr (sizeof(From) == 8) {
     constexpr From lost = 0x7ff;  // the most bits that a double can drop
-    const double nearest = double(value);
+    const auto nearest = double(value);
     if ((nearest < 0x1p53 && nearest > -0x1p53) || (value & lost) == 0) {
       return narrow_to_odd(nearest);
     }

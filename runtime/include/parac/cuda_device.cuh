@@ -132,12 +132,18 @@ struct Grid {
   int64_t shared_bytes;
 };
 
-// Asks for all there is, since another thread may be about to launch with more than we need.
-inline void allow_shared_memory(const void* kernel, int64_t bytes) {
+// The most shared memory that a block can have on the current GPU.
+inline int shared_limit() {
   int most = 0;
   check_cuda(
       cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, cuda_device.current()),
       "query the GPU");
+  return most;
+}
+
+// Asks for all there is, since another thread may be about to launch with more than we need.
+inline void allow_shared_memory(const void* kernel, int64_t bytes) {
+  const int most = shared_limit();
   if (bytes > most) {
     fail(PARAC_DEVICE_ERROR, "a block needs %lld bytes of shared memory, but this GPU has %d",
          static_cast<long long>(bytes), most);

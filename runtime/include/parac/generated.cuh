@@ -8,6 +8,7 @@
 #include "parac/entry.h"
 #include "parac/hardware.cuh"
 #include "parac/team.cuh"
+#include "parac/wide.cuh"
 
 namespace parac {
 namespace detail {

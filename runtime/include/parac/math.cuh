@@ -27,6 +27,20 @@ PARAC_INLINE bool sign_bit(T value) {
   return (reinterpret<Bits<T>>(value) & top_bit<T>) != 0;
 }
 
+// A product that is rounded before any add, which nvcc would otherwise fuse with it.
+template <typename T>
+PARAC_INLINE T rounded_product(T left, T right) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    return __fmul_rn(left, right);
+  } else {
+    return __dmul_rn(left, right);
+  }
+#else
+  return left * right;
+#endif
+}
+
 // NaN loses, and -0 is below +0. PTX's min and max say the same, but C leaves the zeros open.
 template <typename T>
 PARAC_INLINE T fmin(T left, T right) {

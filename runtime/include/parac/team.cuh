@@ -86,6 +86,8 @@ struct Load {
 
 template <int Pitch>
 struct Save {
+  __device__ __forceinline__ explicit Save(unsigned* first) : next(first) {}
+
   unsigned* next;
   __device__ __forceinline__ unsigned operator()(unsigned word) {
     next += Pitch;
@@ -191,7 +193,7 @@ struct BlockTeam {
     if constexpr (shuffles)
       detail::reduce_in_warp<Stride, warp_size>(warp_mask(), members_in_warp(), partials...);
     if (thread() < members && (!shuffles || place() < Stride)) {
-      detail::Save<pitch> save{scratch + row() * Stride + slot()};
+      detail::Save<pitch> save(scratch + row() * Stride + slot());
       (partials(detail::Step::Replace, false, save), ...);
     }
     __syncthreads();
@@ -202,10 +204,18 @@ struct BlockTeam {
       detail::Shuffle first{~0U, 0};
       (partials(detail::Step::Replace, true, first), ...);
     } else {
-      for (int from = 0; from < own_rows(); ++from) {
-        detail::Load<pitch> load{scratch + from * Stride + slot()};
-        (partials(from == 0 ? detail::Step::Replace : detail::Step::Absorb, true, load), ...);
+      // The first lane of each team holds the first row, and leaves the result in its place.
+      if (thread() < Stride) {
+        for (int from = 1; from < own_rows(); ++from) {
+          detail::Load<pitch> load{scratch + from * Stride + slot()};
+          (partials(detail::Step::Absorb, true, load), ...);
+        }
+        detail::Save<pitch> save(scratch + slot());
+        (partials(detail::Step::Replace, false, save), ...);
       }
+      __syncthreads();
+      detail::Load<pitch> load{scratch + slot()};
+      (partials(detail::Step::Replace, true, load), ...);
     }
     __syncthreads();
   }
@@ -222,7 +232,7 @@ struct BlockTeam {
       if (place() >= Stride) before_in_row = earlier;
     }
     if (thread() < members && (!shuffles || place() + Stride >= members_in_warp())) {
-      detail::Save<pitch> save{scratch + row() * Stride + slot()};
+      detail::Save<pitch> save(scratch + row() * Stride + slot());
       detail::moved(value, save);
     }
     __syncthreads();
@@ -247,7 +257,7 @@ struct BlockTeam {
 
   template <typename... Values>
   static __device__ __forceinline__ void broadcast(unsigned* scratch, Values&... values) {
-    detail::Save<Stride> save{scratch + slot()};
+    detail::Save<Stride> save(scratch + slot());
     if (thread() < Stride) detail::take_if(false, save, values...);
     __syncthreads();
     detail::Load<Stride> load{scratch + slot()};
@@ -277,9 +287,8 @@ struct BlockTeam {
 
   static __device__ __forceinline__ int members_in_warp() {
     const int left = members - (thread() - place());
-    return members % warp_size == 0 && members == Threads ? warp_size
-           : left < warp_size                             ? left
-                                                          : warp_size;
+    const bool are_all_whole = members % warp_size == 0 && members == Threads;
+    return are_all_whole || left > warp_size ? warp_size : left;
   }
 
   static __device__ __forceinline__ unsigned warp_mask() {

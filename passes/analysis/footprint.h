@@ -1,0 +1,22 @@
+// The box of a matrix that one run of some code can touch.
+#pragma once
+
+#include "passes/analysis/accesses.h"
+#include "passes/analysis/facts.h"
+
+namespace paracc::passes {
+
+struct Footprint {
+  // In terms of what is in scope before the code. An axis that depends on data is whole.
+  struct Axis {
+    Expr first;
+    Expr count;
+  };
+  std::vector<Axis> axes;
+  // Whether some access is sure to touch every element of the box.
+  bool is_exact = false;
+};
+
+Footprint footprint_of(const Facts& facts, const Stmt& code, const std::vector<Access>& accesses);
+
+}  // namespace paracc::passes

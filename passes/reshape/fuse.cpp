@@ -1,0 +1,78 @@
+// Fusion and its inverse.
+#include <algorithm>
+
+#include "passes/reshape/reshapes.h"
+#include "passes/support/clauses.h"
+#include "passes/support/substitute.h"
+
+namespace paracc::passes {
+namespace {
+
+// Accesses are told apart by their place in the text.
+Grouping grouping_of(const std::vector<Stmt>& groups) {
+  std::vector<int> ends;
+  std::vector<Stmt> so_far;
+  for (const Stmt& group : groups) {
+    so_far.push_back(group);
+    int last = ends.empty() ? 0 : ends.back();
+    for (const auto& [symbol, accesses] : accesses_of(block(so_far)))
+      last = std::max(last, accesses.back().order);
+    ends.push_back(last);
+  }
+  return [ends](const Access& access) {
+    return static_cast<size_t>(std::ranges::lower_bound(ends, access.order) - ends.begin());
+  };
+}
+
+}  // namespace
+
+std::optional<Fusion> fused(const Stmt& first, const Stmt& second) {
+  For loop = *first->as<For>();
+  const For& other = *second->as<For>();
+  const bool has_same_range = same(loop.begin, other.begin) && same(loop.end, other.end);
+  const SymbolSet written = uses_of(first).written;
+  const SymbolSet later_written = uses_of(second).written;
+  if (!same(loop.step, other.step) || (!has_same_range && !is_constant(loop.step, 1)))
+    return std::nullopt;
+  for (const Expr& bound : {loop.begin, loop.end, loop.step, other.begin, other.end}) {
+    if (reads_any(bound, written) || reads_any(bound, later_written)) return std::nullopt;
+  }
+  const auto within_own_range = [&](const For& own, const Stmt& body) {
+    const Expr index = read(loop.index);
+    const Expr has_begun =
+        same(loop.begin, other.begin) ? boolean(true) : at_least(index, own.begin);
+    const Expr has_not_ended = same(loop.end, other.end) ? boolean(true) : less(index, own.end);
+    return branch(both(has_begun, has_not_ended), body, block(), first->range);
+  };
+  const std::vector<Stmt> bodies = {
+      within_own_range(loop, loop.body),
+      within_own_range(other, substitute(other.body, {.symbols = {{other.index, loop.index}}}))};
+  loop.begin = minimum(loop.begin, other.begin);
+  loop.end = maximum(loop.end, other.end);
+  loop.body = block(bodies);
+  // Neither promise says anything of the other loop's accesses.
+  loop.promised = false;
+  return Fusion{with_directives_of(second, make(std::move(loop), first->range)),
+                grouping_of(bodies)};
+}
+
+Distribution distributed(const Stmt& loop) {
+  const std::vector<Stmt> statements = statements_of(loop->as<For>()->body);
+  std::vector<Stmt> groups;
+  auto start = statements.begin();
+  for (auto next = statements.begin(); next != statements.end();) {
+    ++next;
+    const Stmt group = block({start, next});
+    const SymbolSet locals = uses_of(group).declared;
+    const Uses rest = uses_of(block({next, statements.end()}));
+    if (std::ranges::any_of(locals, [&](const Symbol& local) { return rest.touches(local); }))
+      continue;
+    groups.push_back(group);
+    start = next;
+  }
+  Distribution result{.group_of = grouping_of(groups)};
+  for (const Stmt& group : groups) result.loops.push_back(duplicate(nested({loop}, group)));
+  return result;
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,225 @@
+// Applies `cache`: an iteration first copies on chip the part of a matrix that it touches, and
+// writes through to the matrix. Calls for which the copies do not fit take a version without them.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "passes/analysis/budgets.h"
+#include "passes/analysis/dependence.h"
+#include "passes/analysis/footprint.h"
+#include "passes/analysis/host_code.h"
+#include "passes/passes.h"
+#include "passes/schedule/nest_shape.h"
+#include "passes/support/gpu.h"
+#include "passes/support/linear.h"
+#include "passes/support/substitute.h"
+#include "passes/support/teams.h"
+
+namespace paracc::passes {
+namespace {
+
+bool is_cache(const Clause& clause) { return clause.kind == ClauseKind::Cache; }
+
+// One matrix's copy, for one loop body.
+class Copy {
+ public:
+  Copy(const Facts& facts, Symbol matrix, Footprint box, Place place)
+      : facts_(facts), matrix_(std::move(matrix)), box_(std::move(box)) {
+    for (size_t axis = 0; axis < box_.axes.size(); ++axis) {
+      if (!is_constant(box_.axes[axis].count, 1)) kept_axes_.push_back(axis);
+    }
+    if (kept_axes_.empty()) kept_axes_.push_back(box_.axes.size() - 1);
+    for (const size_t axis : kept_axes_) counts_.push_back(box_.axes[axis].count);
+    // Rows an odd number of words apart put a column's elements in different banks.
+    std::vector<Expr> extents = counts_;
+    const int64_t word = std::max(4 / bytes_of(matrix_->type), 1);
+    if (place == Place::Shared && extents.size() > 1 &&
+        constant_of(extents.back()).value_or(1) % (2 * word) == 0) {
+      extents.back() = add(extents.back(), integer(word));
+    }
+    copy_ = new_variable(matrix_->name + "_cached", matrix_->type, extents);
+  }
+
+  const Symbol& symbol() const { return copy_; }
+
+  Stmt around(const Stmt& body, SourceRange range) const {
+    const Stmt fill =
+        parallel_nest(counts_, [&](const std::vector<Expr>& at) { return load(at, range); }, range);
+    const Stmt redirected = rewrite(body, [&](const Stmt& stmt) {
+      Stmt changed = map_own_exprs(stmt, [&](const Expr& own) { return redirect(own); });
+      const auto* store = stmt->as<Store>();
+      if (store == nullptr || store->target->symbol != matrix_) return changed;
+      return block({assign(changed->as<Store>()->target, changed->as<Store>()->value, stmt->range),
+                    assign(store->target, changed->as<Store>()->target, stmt->range)});
+    });
+    return block({declare(copy_, nullptr, range),
+                  with_clauses(fill, band_clauses(perfect_nest(fill), TeamKind::Thread)),
+                  redirected});
+  }
+
+ private:
+  // A halo or a last tile can reach past the matrix.
+  Stmt load(const std::vector<Expr>& at, SourceRange range) const {
+    std::vector<Expr> subscripts;
+    Expr is_inside = boolean(true);
+    for (size_t axis = 0; axis < box_.axes.size(); ++axis) {
+      const auto& [first, count] = box_.axes[axis];
+      const auto kept = std::ranges::find(kept_axes_, axis);
+      const Expr subscript =
+          kept == kept_axes_.end() ? first : add(first, at[kept - kept_axes_.begin()]);
+      if (!follows(facts_, {}, at_least(first, integer(0))))
+        is_inside = both(is_inside, at_least(subscript, integer(0)));
+      if (!follows(facts_, {}, at_most(add(first, count), matrix_->extents[axis]))) {
+        is_inside = both(is_inside, less(subscript, matrix_->extents[axis]));
+      }
+      subscripts.push_back(subscript);
+    }
+    return branch(is_inside, assign(read(copy_, at), read(matrix_, subscripts, range), range),
+                  block(), range);
+  }
+
+  Expr redirect(const Expr& whole) const {
+    return rewrite(whole, [&](const Expr& expr) {
+      if (expr->symbol != matrix_) return expr;
+      std::vector<Expr> at;
+      for (const size_t axis : kept_axes_) {
+        const Expr& first = box_.axes[axis].first;
+        const Expr within =
+            tidy(subtract(facts_.expanded(expr->operands[axis]), facts_.expanded(first)));
+        at.push_back(is_constant(first, 0) ? expr->operands[axis] : within);
+      }
+      return read(copy_, std::move(at), expr->range);
+    });
+  }
+
+  const Facts& facts_;
+  Symbol matrix_;
+  Footprint box_;
+  std::vector<size_t> kept_axes_;
+  std::vector<Expr> counts_;
+  Symbol copy_;
+};
+
+// Why the matrix cannot be cached in this body, or null.
+const char* objection(const Symbol& matrix, const std::vector<Access>& accesses,
+                      const Footprint& box, const Stmt& root) {
+  if (shares_updates(root, matrix) || std::ranges::any_of(accesses, &Access::is_atomic))
+    return "other iterations update it too";
+  if (matrix->role == Role::In || matrix->role == Role::Constant) return nullptr;
+  if (any_writes(accesses) && matrix->role != Role::InOut)
+    return "its elements may have no value yet; use a local matrix and place";
+  const bool may_differ = matrix->role != Role::InOut || uses_of(root).written.contains(matrix);
+  return may_differ && !box.is_exact
+             ? "it can be written, and the loop does not touch every element of the part to copy"
+             : nullptr;
+}
+
+class Cacher {
+ public:
+  Cacher(const Facts& facts, Context& context, Stmt root)
+      : facts_(facts),
+        context_(context),
+        root_(std::move(root)),
+        threads_(threads_within(root_, default_threads)) {}
+
+  Stmt run() {
+    Stmt cached = visit(root_, {threads_, 1, threads_, true});
+    if (cached == root_) return root_;
+    const std::vector<Expr> premises = facts_.conditions_around(root_);
+    Expr fits = boolean(true);
+    guards_.push_back(at_most(
+        shared_bytes_, integer(shared_budget(context_.options.architecture, shares_barriers_))));
+    guards_.push_back(fits_this_card(shared_bytes_, shares_barriers_));
+    for (const Expr& guard : guards_) {
+      if (!follows(facts_, premises, guard)) fits = both(fits, guard);
+    }
+    // A request that no call can meet is refused when the copies are placed.
+    if (is_constant(fits, 0) && is_requested_) return cached;
+    const Stmt plain = rewrite(root_, [](const Stmt& stmt) {
+      return has_directives(stmt) ? without_clause(stmt, ClauseKind::Cache) : stmt;
+    });
+    return branch(fits, duplicate(cached), plain, root_->range);
+  }
+
+ private:
+  Stmt visit(const Stmt& stmt, Team team) {
+    if (const Clause* clause = find_clause(stmt, ClauseKind::Team))
+      team = team_for(*clause, threads_);
+    const auto visit_parts = [&](const Stmt& whole) {
+      return map_children(whole, [&](const Stmt& child) { return visit(child, team); });
+    };
+    if (find_clause(stmt, ClauseKind::Cache) == nullptr) return visit_parts(stmt);
+    Stmt loop = stmt;
+    std::vector<Clause> requests;
+    while (const std::optional<Clause> clause = take_clause(loop, is_cache))
+      requests.push_back(*clause);
+    if (loop->as<For>() == nullptr) {
+      refuse(context_.diagnostics, requests[0], "this loop does not count its iterations");
+      return loop;
+    }
+    const Clause* collapse = find_clause(loop, ClauseKind::Collapse);
+    std::vector<Stmt> nest = perfect_nest(loop);
+    nest.resize(collapse != nullptr ? collapse->numbers[0] : 1);
+    Stmt body = body_of(nest);
+    std::vector<Clause> places;
+    for (Clause& request : requests) {
+      if (add_copy(request, body, team, loop->range)) places.push_back(request);
+    }
+    return with_clauses(nested(nest, visit(body, team)), places);
+  }
+
+  // Turns the request into one for the copy's place.
+  bool add_copy(Clause& request, Stmt& body, const Team& team, SourceRange range) {
+    const Symbol& matrix = request.symbols[0];
+    const Accesses accesses = accesses_of(body);
+    const bool is_used = accesses.contains(matrix);
+    const Footprint box = is_used ? footprint_of(facts_, body, accesses.at(matrix)) : Footprint{};
+    if (const char* reason = is_used ? objection(matrix, accesses.at(matrix), box, root_)
+                                     : "the loop reads no such matrix from outside") {
+      if (!is_chosen(request)) refuse(context_.diagnostics, request, reason);
+      return false;
+    }
+    const Copy copy(facts_, matrix, box, request.place);
+    body = copy.around(body, range);
+    Expr size = integer(1);
+    for (const Expr& extent : copy.symbol()->extents) {
+      if (const Expr capacity = capacity_for(facts_, extent)) size = multiply(size, capacity);
+    }
+    const int bytes = bytes_of(matrix->type);
+    if (request.place == Place::Shared) {
+      shared_bytes_ =
+          add(shared_bytes_,
+              multiply(multiply(size, integer(teams_in_block(team, threads_))), integer(bytes)));
+      shares_barriers_ |= shares_barriers(team);
+    } else if (!size->is_literal()) {
+      guards_.push_back(at_most(size, integer(register_room(team.lanes, bytes))));
+    }
+    is_requested_ |= !is_chosen(request);
+    request.kind = ClauseKind::Place;
+    request.symbols = {copy.symbol()};
+    return true;
+  }
+
+  const Facts& facts_;
+  Context& context_;
+  Stmt root_;
+  int threads_;
+  std::vector<Expr> guards_;
+  Expr shared_bytes_ = integer(0);
+  bool shares_barriers_ = false;
+  bool is_requested_ = false;
+};
+
+}  // namespace
+
+void cache_matrices(Function& kernel, Context& context) {
+  const Facts facts(kernel);
+  kernel.body = HostCode(kernel).rewrite_device_parts(
+      [&](const Stmt& stmt, Site /*site*/) { return Cacher(facts, context, stmt).run(); });
+  for (const Clause& clause : clauses_within(kernel.body)) {
+    if (is_cache(clause))
+      refuse(context.diagnostics, clause, "the launcher runs this loop, and has no memory on chip");
+  }
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,16 @@
+// The scheduler's rules for moving less data. Each gives the directive lines worth trying first.
+#pragma once
+
+#include "passes/analysis/facts.h"
+#include "passes/support/clauses.h"
+
+namespace paracc::passes {
+
+// For a band of threads: private copies of small matrices that many iterations update, padded
+// tiles where a matrix is read across its rows, or else 16-byte accesses.
+std::vector<opi::Directive> thread_versions(const Facts& facts, const std::vector<Stmt>& band);
+
+// For a band of teams: a `cache` for each part of a matrix that an iteration reads more than once.
+std::vector<Clause> reuse_clauses(const Facts& facts, const std::vector<Stmt>& band);
+
+}  // namespace paracc::passes
