@@ -68,7 +68,7 @@ TEST_CASE("calls nest 256 deep") {
   for (const std::string generic : {"", "<T>"}) {
     const std::string type = generic.empty() ? "int" : "T";
     const auto make = [&](int depth) {
-      const std::string signature = generic + "(" + type + " v)";
+      const std::string signature = std::string(generic).append("(").append(type).append(" v)");
       return read_text("int g0" + signature + " { return v; }\n" +
                        repeated("int g{1}" + signature + " {{ return g{0}(v); }}\n", depth - 1) +
                        kernel_of(fmt::format("y[0] = g{}(n);", depth - 1)));

@@ -22,7 +22,8 @@ def main() -> int:
             tested.update(re.findall(r'\[([\w-]+)\]"', path.read_text(errors="replace")))
 
     problems = [f"{name} has no test" for name in sorted(registered - tested)]
-    problems += [f"{name} is not in docs/diagnostics.md" for name in sorted(registered - documented)]
+    problems += [f"{name} is not in docs/diagnostics.md"
+                 for name in sorted(registered - documented)]
     problems += [f"{name} is documented but not registered"
                  for name in sorted(documented - registered)]
     print("\n".join(problems))

@@ -12,7 +12,11 @@ class Site:
     dice: Dice
     loop: Loop
     outer: list[Loop]
-    levels: int  # of the perfect nest that starts here
+    indices: list[str]  # of the perfect nest that starts here
+
+    def matrices(self, *directions: str) -> list[str]:
+        return [each.name for each in self.loop.roles
+                if each.extents and each.direction in directions]
 
 
 def who_runs(site: Site) -> str | None:
@@ -20,7 +24,8 @@ def who_runs(site: Site) -> str | None:
     if dice.chance(0.1 + site.loop.sloppiness / 3):
         return "sequential"
     kind = dice.weighted({"thread": 1 + len(site.outer), "warp": 2,
-                          "block": 1 if site.outer else 3})
+                          "block": 1 if site.outer else 3, "grid": 0.6 * (not site.outer),
+                          "blocks(3)": 0.6 * (not site.outer)})
     if dice.chance(0.3):
         return f"team({kind}, iterations: {dice.pick(1, 2, 3, 4, 5, 8, 16, 31, 32, 33, 64, 100)})"
     return f"team({kind})"
@@ -35,7 +40,41 @@ def threads(site: Site) -> str | None:
 
 
 def collapse(site: Site) -> str | None:
-    return f"collapse({site.dice.randint(2, site.levels)})" if site.levels > 1 else None
+    levels = len(site.indices)
+    return f"collapse({site.dice.randint(2, levels)})" if levels > 1 else None
+
+
+def tile(site: Site) -> str | None:
+    dice = site.dice
+    clause, sizes = dice.pick(("tile", (1, 2, 3, 8, 32, 33)), ("coarsen", (1, 2, 3)))
+    count = dice.randint(1, len(site.indices))
+    return f"{clause}({', '.join(str(dice.choice(sizes)) for _ in range(count))})"
+
+
+def reorder(site: Site) -> str | None:
+    if len(site.indices) < 2:
+        return None
+    swap = f"interchange({', '.join(site.dice.shuffled(site.indices))})"
+    pair = f"({site.indices[1]}, {site.indices[0]})"
+    return site.dice.pick(swap, swap, f"skew{pair}", f"skew{pair} interchange{pair}")
+
+
+def regroup(site: Site) -> str | None:
+    return site.dice.pick("fuse", "distribute")
+
+
+def hint(site: Site) -> str | None:
+    dice = site.dice
+    width = f"vectorize({dice.pick(2, 3, 4, 8)})"
+    return dice.pick(width, width, "unroll(2)", f"specialize({dice.choice(SIZES)}: 1, 7, 33)")
+
+
+def on_chip(site: Site) -> str | None:
+    dice = site.dice
+    clause, names = dice.pick(("cache", site.matrices("in", "inout")),
+                              ("privatize", site.matrices("inout")))
+    memory = dice.pick("shared", "shared", "register")
+    return f"{clause}({dice.choice(names)}: {memory})" if names else None
 
 
 def place(site: Site) -> str | None:
@@ -47,10 +86,15 @@ def place(site: Site) -> str | None:
 
 # Each clause, with the chance that a directive has it.
 CLAUSES: dict[Callable[[Site], str | None], float] = {
-    collapse: 0.4,
-    who_runs: 0.8,
-    threads: 0.45,
-    place: 0.6,
+    regroup: 0.15,
+    reorder: 0.4,
+    tile: 0.2,
+    collapse: 0.3,
+    who_runs: 0.6,
+    threads: 0.3,
+    place: 0.5,
+    on_chip: 0.25,
+    hint: 0.15,
 }
 
 

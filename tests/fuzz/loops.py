@@ -65,10 +65,10 @@ def draw_loop(scope: Scope, prefix: str, is_promised: bool = False) -> Loop:
     return Loop(scope.name(prefix), draw_bound(scope), sloppiness, is_promised)
 
 
-def tuned(scope: Scope, loop: Loop, levels: int = 1) -> Node:
+def tuned(scope: Scope, *nest: Loop) -> Node:
     if not scope.dice.chance(scope.tuning):
         return text()
-    return directives(Site(scope.dice, loop, scope.loops, levels))
+    return directives(Site(scope.dice, nest[0], scope.loops, [str(each.index) for each in nest]))
 
 
 def braced(loop: Loop, pragmas: Node, header: Node, body: Node) -> Node:
@@ -86,13 +86,14 @@ def range_nest(scope: Scope, body: Body) -> Node:
         levels.append((scope, loop, text(f"{loop.index} in ", values)))
         scope = scope.inner(loop)
     nest = body(scope)
+    loops = [loop for _, loop, _ in levels]
     keyword = text(text("parallel ", simpler=[""]) if is_promised else "", "for (")
     if dice.chance(0.4):
         outer, loop, _ = levels[0]
         header = text(keyword, joined(", ", (each for _, _, each in levels)), ")")
-        return braced(loop, tuned(outer, loop, len(levels)), header, nest)
+        return braced(loop, tuned(outer, *loops), header, nest)
     for count, (outer, loop, values) in enumerate(reversed(levels), 1):
-        nest = braced(loop, tuned(outer, loop, count), text(keyword, values, ")"), nest)
+        nest = braced(loop, tuned(outer, *loops[-count:]), text(keyword, values, ")"), nest)
     return nest
 
 
@@ -161,6 +162,6 @@ def sweep(scope: Scope, matrix: Variable, visit: Callable[[Scope, Place], Node])
         loop = Loop(outer.name("i"), str(matrix.extents[position]), 0)
         values = Range("0", loop.bound, outer.dice.weighted({"1": 6, "-1": 1}))
         inside = level(outer.inner(loop), f"{subscripts}[{loop.index}]", position + 1)
-        return braced(loop, tuned(outer, loop, len(matrix.extents) - position),
+        return braced(loop, tuned(outer, loop),
                       text(f"for ({loop.index} in ", values.spelt(), ")"), inside)
     return level(scope, "", 0)

@@ -100,5 +100,5 @@ int main() {
     fprintf(stderr, "%s\n", parac_last_message());
     return 1;
   }
-  return failures > 0;
+  return failures > 0 ? 1 : 0;
 }

@@ -121,7 +121,8 @@ TEST_CASE("the keys of a half ascend, with every NaN last") {
   for (uint32_t key = 0; key <= 0xffff; ++key) {
     const auto value = parac::from_sort_key<__half>(static_cast<uint16_t>(key));
     const auto real = parac::cast<float>(value);
-    if (parac::sort_key(value) != key || !(std::isnan(real) || real >= previous)) FAIL(key);
+    const bool ascends = std::isnan(real) || real >= previous;
+    if (parac::sort_key(value) != key || !ascends) FAIL(key);
     previous = real;
   }
   CHECK(std::isnan(previous));

@@ -108,7 +108,7 @@ TEST_CASE("a cooperative grid keeps more threads alive than Linux allows mapping
   const Buffer<int> values(count_up<int>(264));
   check(launch(rotate_in_grid, {264, 256, 0, 1, true}, values.data(), 2));
   std::vector<int> expected = count_up<int>(264);
-  std::rotate(expected.begin(), expected.begin() + 2, expected.end());
+  std::ranges::rotate(expected, expected.begin() + 2);
   CHECK(values.read() == expected);
 }
 
@@ -131,7 +131,7 @@ TEST_CASE("host threads may call in at once, and each has its own fault") {
   }
   for (std::thread& thread : threads) thread.join();
   CHECK_THAT(outcomes[0], Catch::Contains("out of bounds"));
-  CHECK(outcomes[1] + outcomes[2] + outcomes[3] == "");
+  CHECK((outcomes[1] + outcomes[2] + outcomes[3]).empty());
 }
 
 TEST_CASE("half and bfloat16 round to nearest even") {

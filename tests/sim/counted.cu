@@ -20,7 +20,7 @@ __global__ void transpose_directly(const float* x, float* y, int n) {
 }
 
 __global__ void transpose_by_tile(const float* x, float* y, int n, int tile_pitch) {
-  float* tile = shared<float>();
+  auto* tile = shared<float>();
   const int i = threadIdx.y;
   const int j = threadIdx.x;
   tile[i * tile_pitch + j] = x[(blockIdx.y * 32 + i) * n + blockIdx.x * 32 + j];
@@ -57,7 +57,8 @@ __global__ void alternate(const int* x, int rounds) {
 }
 
 __global__ void branch_then_join(const int* x) {
-  if (threadIdx.x % 2 == 0) {
+  if (threadIdx.x % 2 ==
+      0) {  // NOLINT(bugprone-branch-clone): like loads on two paths are the point
     load(x, threadIdx.x);
   } else {
     load(x, threadIdx.x);

@@ -23,12 +23,12 @@ __global__ void before_the_start(int* data, bool planted) {
 }
 
 __global__ void past_dynamic_shared(int*, bool planted) {
-  shared_ints()[threadIdx.x + planted] = 1;  // planted.parac:30
+  shared_ints()[threadIdx.x + unsigned(planted)] = 1;  // planted.parac:30
 }
 
 __global__ void past_static_shared(int*, bool planted) {
   __shared__ int tile[32];
-  tile[threadIdx.x + planted] = 1;  // planted.parac:40
+  tile[threadIdx.x + unsigned(planted)] = 1;  // planted.parac:40
 }
 
 __global__ void past_local_array(int* data, bool planted) {
@@ -116,7 +116,7 @@ __global__ void write_after_many_reads(int* data, bool planted) {
 
 // Neighbouring halves do not race, though they share a word. The read is inside a header.
 __global__ void neighbouring_halves(int* data, bool planted) {
-  __half* halves = reinterpret_cast<__half*>(data);
+  auto* halves = reinterpret_cast<__half*>(data);
   if (threadIdx.x == 0) halves[0] = __float2half(1);                 // planted.parac:170
   if (threadIdx.x == 1) halves[2] = float(halves[planted ? 0 : 1]);  // planted.parac:171
 }
@@ -211,7 +211,7 @@ __global__ void missing_cluster_barrier(int*, bool planted) {
 }
 
 __global__ void divide_by_zero(int* data, bool planted) {
-  data[1] = 7 % (data[0] + !planted);  // planted.parac:340
+  data[1] = 7 % (data[0] + int(!planted));  // planted.parac:340
 }
 
 __global__ void divide_overflows(int* data, bool planted) {

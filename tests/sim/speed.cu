@@ -23,7 +23,7 @@ __global__ void sum_rows(const float* x, float* y, long columns) {
 }
 
 __global__ void multiply(const float* x, float* y, long n) {
-  float* a = reinterpret_cast<float*>(parac::shared_memory());
+  auto* a = reinterpret_cast<float*>(parac::shared_memory());
   float* b = a + 256;
   const int i = threadIdx.y;
   const int j = threadIdx.x;

@@ -21,11 +21,11 @@ __global__ void exchange(WarpResults* results) {
                  __shfl_xor_sync(mask, me, 3),
                  __ballot_sync(mask, me % 2),
                  __match_any_sync(mask, me / 2),
-                 __any_sync(mask, me == 98),
-                 __all_sync(mask, me != 98),
-                 __syncthreads_count(me % 10 == 0),
-                 __syncthreads_and(me != 98),
-                 __syncthreads_or(me == 98)};
+                 __any_sync(mask, int(me == 98)),
+                 __all_sync(mask, int(me != 98)),
+                 __syncthreads_count(int(me % 10 == 0)),
+                 __syncthreads_and(int(me != 98)),
+                 __syncthreads_or(int(me == 98))};
 }
 
 __global__ void update_atomically(AtomicCells* cells) {
