@@ -57,8 +57,8 @@ __global__ void alternate(const int* x, int rounds) {
 }
 
 __global__ void branch_then_join(const int* x) {
-  if (threadIdx.x % 2 ==
-      0) {  // NOLINT(bugprone-branch-clone): like loads on two paths are the point
+  // NOLINTNEXTLINE(bugprone-branch-clone): like loads on two paths are the point
+  if (threadIdx.x % 2 == 0) {
     load(x, threadIdx.x);
   } else {
     load(x, threadIdx.x);

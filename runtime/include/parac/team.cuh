@@ -86,8 +86,6 @@ struct Load {
 
 template <int Pitch>
 struct Save {
-  __device__ __forceinline__ explicit Save(unsigned* first) : next(first) {}
-
   unsigned* next;
   __device__ __forceinline__ unsigned operator()(unsigned word) {
     next += Pitch;
@@ -193,7 +191,8 @@ struct BlockTeam {
     if constexpr (shuffles)
       detail::reduce_in_warp<Stride, warp_size>(warp_mask(), members_in_warp(), partials...);
     if (thread() < members && (!shuffles || place() < Stride)) {
-      detail::Save<pitch> save(scratch + row() * Stride + slot());
+      unsigned* own_place = scratch + row() * Stride + slot();
+      detail::Save<pitch> save{own_place};
       (partials(detail::Step::Replace, false, save), ...);
     }
     __syncthreads();
@@ -210,7 +209,7 @@ struct BlockTeam {
           detail::Load<pitch> load{scratch + from * Stride + slot()};
           (partials(detail::Step::Absorb, true, load), ...);
         }
-        detail::Save<pitch> save(scratch + slot());
+        detail::Save<pitch> save{scratch + slot()};
         (partials(detail::Step::Replace, false, save), ...);
       }
       __syncthreads();
@@ -232,7 +231,8 @@ struct BlockTeam {
       if (place() >= Stride) before_in_row = earlier;
     }
     if (thread() < members && (!shuffles || place() + Stride >= members_in_warp())) {
-      detail::Save<pitch> save(scratch + row() * Stride + slot());
+      unsigned* own_place = scratch + row() * Stride + slot();
+      detail::Save<pitch> save{own_place};
       detail::moved(value, save);
     }
     __syncthreads();
@@ -257,7 +257,8 @@ struct BlockTeam {
 
   template <typename... Values>
   static __device__ __forceinline__ void broadcast(unsigned* scratch, Values&... values) {
-    detail::Save<Stride> save(scratch + slot());
+    unsigned* own_place = scratch + slot();
+    detail::Save<Stride> save{own_place};
     if (thread() < Stride) detail::take_if(false, save, values...);
     __syncthreads();
     detail::Load<Stride> load{scratch + slot()};
