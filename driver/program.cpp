@@ -34,6 +34,8 @@ void apply_warning_flag(std::string_view flag, SourceOptions& options) {
 Program::Program(SourceOptions options) : options_(std::move(options)) {
   module_ = frontend::read_parac(options_.path, options_.frontend, sources_, diagnostics_);
   finish_step();
+  // As a failed save leaves it. Compiling that would replace good outputs with empty ones.
+  if (module_.source->text().empty()) refuse("{} is empty", options_.path.string());
 }
 
 std::vector<fs::path> Program::files() const {

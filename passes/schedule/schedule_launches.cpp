@@ -33,7 +33,8 @@ constexpr int64_t block_work = 16'384;
 
 class Scheduler {
  public:
-  explicit Scheduler(const Function& kernel) : facts_(kernel), host_(kernel) {}
+  Scheduler(const Function& kernel, Diagnostics& diagnostics)
+      : facts_(kernel), host_(kernel), diagnostics_(diagnostics) {}
 
   Stmt visit(const Stmt& stmt) {
     const Site site = host_.site_of(stmt);
@@ -41,11 +42,30 @@ class Scheduler {
     if (site == Site::Grid) return has_team(stmt) ? stmt : schedule_parallel(stmt);
     if (header_of(stmt) != nullptr) {
       if (Stmt scheduled = schedule_in_order(stmt)) return scheduled;
+      if (find_clause(stmt, ClauseKind::Place) != nullptr) return with_places_inside(stmt);
     }
     return map_children(stmt, [&](const Stmt& child) { return visit(child); });
   }
 
  private:
+  // The launcher has no memory on chip, so a `place` on its loop goes to the loop that needs it.
+  Stmt with_places_inside(Stmt loop) const {
+    const auto is_place = [](const Clause& clause) { return clause.kind == ClauseKind::Place; };
+    while (const std::optional<Clause> place = take_clause(loop, is_place)) {
+      const StmtRewriter hand_on = [&](const Stmt& stmt) {
+        if (header_of(stmt) == nullptr) return map_children(stmt, hand_on);
+        return uses_of(stmt).declared.contains(place->symbols[0]) ? with_clauses(stmt, {*place})
+                                                                  : stmt;
+      };
+      const Stmt handed_on = map_children(loop, hand_on);
+      if (handed_on == loop && place->place != Place::Global) {
+        refuse(diagnostics_, *place, "the launcher runs this loop, and has no memory on chip");
+      }
+      loop = handed_on;
+    }
+    return loop;
+  }
+
   // The launcher's loop costs a launch an iteration, which small work does not repay.
   Stmt schedule_in_order(const Stmt& loop) const {
     const std::vector<Clause> clauses = clauses_within(loop);
@@ -169,6 +189,7 @@ class Scheduler {
 
   Facts facts_;
   HostCode host_;
+  Diagnostics& diagnostics_;
 };
 
 }  // namespace
@@ -179,7 +200,7 @@ void schedule_launches(Function& kernel, Context& context) {
     split_wide_teams(kernel, context);
     privatize_updates(kernel, context);
     collapse_in_order(kernel, context);
-    const Stmt scheduled = Scheduler(kernel).visit(kernel.body);
+    const Stmt scheduled = Scheduler(kernel, context.diagnostics).visit(kernel.body);
     if (scheduled == kernel.body) return;
     kernel.body = scheduled;
     split_versions(kernel, context);

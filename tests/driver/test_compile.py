@@ -113,3 +113,11 @@ def test_an_output_keeps_its_link_and_permissions(paracc):
     paracc("scale.parac", "-o", "f.cu")
     assert (paracc / "f.cu").is_symlink() and "__global__" in paracc.text("real/f.cu")
     assert (paracc / "real/f.cu").stat().st_mode & 0o777 == 0o640
+
+
+def test_an_empty_source_does_not_replace_earlier_outputs(paracc):
+    paracc("scale.parac", "-o", "ops.cu")
+    paracc.write("lost.parac", "")
+    before = paracc.snapshot()
+    assert "lost.parac is empty" in paracc("lost.parac", "-o", "ops.cu", status=1).stderr
+    assert paracc.snapshot() == before
