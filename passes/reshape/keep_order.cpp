@@ -31,8 +31,7 @@ class Keeper {
     std::ranges::copy_if(clauses_within(stmt), std::back_inserter(relevant), is_ordered);
     if (relevant.empty()) return stmt;
     const size_t inherited = requests.size();
-    std::ranges::copy_if(clauses_within(map_children(stmt, [](const Stmt&) { return block(); })),
-                         std::back_inserter(requests), is_ordered);
+    std::ranges::copy_if(clauses_of(stmt), std::back_inserter(requests), is_ordered);
     Stmt result = map_children(stmt, [&](const Stmt& child) { return visit(child, requests); });
     if (requests.size() > inherited) result = rewrite_exprs(result, unfused);
     const auto request = std::ranges::find_if(

@@ -164,7 +164,7 @@ class Reshaper {
   Stmt with_tile_directives(const Stmt& loop, size_t tile_loops) {
     const bool speaks_of_tiles = has_team(loop) || find_clause(loop, ClauseKind::Cache) != nullptr;
     if (!speaks_of_tiles || find_clause(loop, ClauseKind::Collapse) != nullptr ||
-        std::ranges::any_of(clauses_within(nested({loop}, block())), reshapes)) {
+        std::ranges::any_of(clauses_of(loop), reshapes)) {
       return loop;
     }
     facts_.learn(loop);

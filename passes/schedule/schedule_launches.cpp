@@ -116,12 +116,9 @@ class Scheduler {
     }
     const Stmt& inner = nest[band.size()];
     const auto depth = static_cast<int64_t>(band.size() + band_of(inner).size());
-    const std::vector<opi::Directive> lines =
-        opi::directives_of(*header_of(without_clause(inner, ClauseKind::Collapse)));
-    Stmt merged = rewrite(loop, [&](const Stmt& stmt) {
-      return stmt == inner ? with_header(stmt, opi::with_directives(*header_of(stmt), {})) : stmt;
-    });
-    merged = with_header(merged, opi::with_directives(*header_of(merged), lines));
+    const Stmt bare = rewrite(
+        loop, [&](const Stmt& stmt) { return stmt == inner ? without_directives(stmt) : stmt; });
+    const Stmt merged = with_directives_of(without_clause(inner, ClauseKind::Collapse), bare);
     return with_clauses(merged, {number_clause(ClauseKind::Collapse, depth)});
   }
 

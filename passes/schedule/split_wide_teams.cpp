@@ -35,7 +35,7 @@ void split_wide_teams(Function& kernel, Context& context) {
     if (team == nullptr || team->team < TeamKind::Blocks) return stmt;
     const std::vector<Stmt> band = band_of(stmt);
     Stmt in_order = with_clauses(without_clause(stmt, ClauseKind::Team), {sequential_clause()});
-    const std::vector<Clause> own = clauses_within(nested({stmt}, block()));
+    const std::vector<Clause> own = clauses_of(stmt);
     const auto shapes_team = [](const Clause& clause) {
       return clause.kind == ClauseKind::Team || clause.kind == ClauseKind::Threads ||
              clause.kind == ClauseKind::Collapse;

@@ -19,13 +19,19 @@ const Clause* find_clause(const Stmt& stmt, ClauseKind kind) {
   return nullptr;
 }
 
+std::vector<Clause> clauses_of(const Stmt& stmt) {
+  std::vector<Clause> clauses;
+  if (!has_directives(stmt)) return clauses;
+  for (const opi::Directive& directive : opi::directives_of(*header_of(stmt))) {
+    clauses.insert(clauses.end(), directive.clauses.begin(), directive.clauses.end());
+  }
+  return clauses;
+}
+
 std::vector<Clause> clauses_within(const Stmt& stmt) {
   std::vector<Clause> clauses;
   walk(stmt, [&](const Stmt& inner) {
-    if (!has_directives(inner)) return;
-    for (const opi::Directive& directive : opi::directives_of(*header_of(inner))) {
-      clauses.insert(clauses.end(), directive.clauses.begin(), directive.clauses.end());
-    }
+    std::ranges::move(clauses_of(inner), std::back_inserter(clauses));
   });
   return clauses;
 }

@@ -13,6 +13,8 @@ using opi::TeamKind;
 
 // The first such clause on the statement, whatever its condition, or null.
 const Clause* find_clause(const Stmt& stmt, ClauseKind kind);
+// The clauses on the statement itself, whatever their conditions.
+std::vector<Clause> clauses_of(const Stmt& stmt);
 // The clauses of every loop in the statement.
 std::vector<Clause> clauses_within(const Stmt& stmt);
 bool has_directives(const Stmt& stmt);
