@@ -33,6 +33,7 @@ struct CallOptions {
 };
 
 struct RunOptions : CallOptions {
+  std::optional<int> architecture;
   fs::path out_dir;
   fs::path report;
 };

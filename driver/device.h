@@ -17,6 +17,8 @@ struct Target {
   Device device = Device::Sim;
   int architecture = passes::Options{}.architecture;
   std::string description;
+  // Of the card that the simulator models. Estimates are for the default, whatever is planned for.
+  int simulated_architecture = passes::Options{}.architecture;
 };
 
 // With no device named: the GPU if there is one and an nvcc to build for it, or else the simulator.

@@ -48,7 +48,10 @@ std::string cuda_of(const ir::Function& lowered) {
 LoadedKernel::LoadedKernel(const ir::Function& lowered, const Target& target)
     : toolchain_(toolchain_for(target)),
       library_(cache_.load(cuda_of(lowered), toolchain_)),
-      module_(library_.function<const parac_module*()>(module_entry)()) {}
+      module_(library_.function<const parac_module*()>(module_entry)()) {
+  if (target.device == Device::Sim)
+    library_.function<void(int)>("parac_sim_choose_card")(target.simulated_architecture);
+}
 
 std::optional<std::string> LoadedKernel::call(Call& call) const {
   RuntimeArguments arguments(call);

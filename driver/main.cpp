@@ -241,6 +241,8 @@ void run_command(const Words& words) {
   RunOptions options;
   add_call(app, options);
   add_device(app, options.device, {"auto", "gpu", "sim", "ref"});
+  add_architecture(app, options.architecture,
+                   "The GPU to build for, which sim models; by default, this machine's or sm_90");
   add_text(app, "--out-dir", "FOLDER", into(options.out_dir),
            "Gets NAME.npy for each out and inout matrix; this folder by default");
   add_text(app, "--report", "FILE", into(options.report), "Write the run's counts as JSON");

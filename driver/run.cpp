@@ -54,7 +54,9 @@ void run(const RunOptions& options) {
   Program program(options.source);
   Call call = parse_call(program, options.kernel, options.assignments);
   bind(call);
-  const Target target = find_target(options.device);
+  Target target = find_target(options.device);
+  if (options.architecture)
+    target.architecture = target.simulated_architecture = *options.architecture;
   if (!options.device) {
     fmt::print(stderr, "paracc: running on {}: {}\n", name_of(target.device), target.description);
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <queue>
 
+#include "runtime/sim/card.h"
 #include "runtime/sim/profiler.h"
 
 namespace parac::sim {
@@ -120,7 +121,7 @@ uint64_t WarpTrace::replay(uint32_t unfinished, Counts& counts, Profiler* profil
 
 uint64_t busiest_sm(const std::vector<uint64_t>& bytes_of_blocks) {
   using Loads = std::vector<uint64_t>;
-  std::priority_queue<uint64_t, Loads, std::greater<>> loads({}, Loads(model::sms));
+  std::priority_queue<uint64_t, Loads, std::greater<>> loads({}, Loads(card().sms));
   uint64_t busiest = 0;
   for (const uint64_t bytes : bytes_of_blocks) {
     const uint64_t load = loads.top() + bytes;

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "runtime/sim/card.h"
 #include "runtime/sim/report.h"
 #include "runtime/sim/signals.h"
 
@@ -50,17 +51,17 @@ size_t attribute_value(cudaDeviceAttr attribute) {
     case cudaDevAttrMaxGridDimZ: return model::grid_yz;
     case cudaDevAttrMaxSharedMemoryPerBlock: return model::default_shared_bytes;
     case cudaDevAttrWarpSize: return model::warp_size;
-    case cudaDevAttrMultiProcessorCount: return model::sms;
-    case cudaDevAttrL2CacheSize: return model::l2_bytes;
-    case cudaDevAttrMaxThreadsPerMultiProcessor: return model::threads_per_sm;
-    case cudaDevAttrComputeCapabilityMajor: return model::major_version;
-    case cudaDevAttrComputeCapabilityMinor: return model::minor_version;
-    case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return model::shared_bytes_per_sm;
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return model::largest_shared_bytes;
-    case cudaDevAttrMaxBlocksPerMultiprocessor: return model::blocks_per_sm;
+    case cudaDevAttrMultiProcessorCount: return card().sms;
+    case cudaDevAttrL2CacheSize: return card().l2_bytes;
+    case cudaDevAttrMaxThreadsPerMultiProcessor: return card().threads_per_sm;
+    case cudaDevAttrComputeCapabilityMajor: return card().architecture / 10;
+    case cudaDevAttrComputeCapabilityMinor: return card().architecture % 10;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return card().shared_bytes_per_sm;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin: return card().largest_shared_bytes();
+    case cudaDevAttrMaxBlocksPerMultiprocessor: return card().blocks_per_sm;
     case cudaDevAttrCooperativeLaunch:
-    case cudaDevAttrMemoryPoolsSupported:
-    case cudaDevAttrClusterLaunch: return 1;
+    case cudaDevAttrMemoryPoolsSupported: return 1;
+    case cudaDevAttrClusterLaunch: return card().has_clusters() ? 1 : 0;
   }
   throw Fault{FaultKind::BadArgument, "unknown device attribute " + std::to_string(attribute)};
 }

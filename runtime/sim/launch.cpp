@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <span>
 
+#include "runtime/sim/card.h"
 #include "runtime/sim/device.h"
 #include "runtime/sim/signals.h"
 
@@ -13,10 +14,10 @@ namespace {
 // Registers are not modelled, so a real device may hold fewer.
 uint64_t blocks_per_sm(uint64_t threads, size_t shared_bytes) {
   const size_t shared =
-      round_up(shared_bytes, model::shared_allocation_unit) + model::reserved_shared_bytes;
-  return std::min({uint64_t{model::blocks_per_sm},
-                   model::threads_per_sm / round_up(threads, model::warp_size),
-                   model::shared_bytes_per_sm / shared});
+      round_up(shared_bytes, card().shared_allocation_unit()) + card().reserved_shared_bytes();
+  return std::min({uint64_t{card().blocks_per_sm},
+                   card().threads_per_sm / round_up(threads, model::warp_size),
+                   card().shared_bytes_per_sm / std::max(shared, size_t{1})});
 }
 
 bool fits(dim3 shape, dim3 limit) {
@@ -61,6 +62,9 @@ void check_opt_ins(const LaunchPlan& plan, const KernelAttributes& allowed) {
     refuse(plan, FaultKind::BadCluster,
            name + "does not divide a grid of " + shape_text(plan.grid));
   }
+  if (volume(cluster) > 1 && !card().has_clusters()) {
+    refuse(plan, FaultKind::BadCluster, name + "needs sm_90, and the card is the " + card().name);
+  }
   if (volume(cluster) > allowed.cluster_size) {
     refuse(plan, FaultKind::BadCluster,
            name + "exceeds the " + std::to_string(allowed.cluster_size) +
@@ -84,7 +88,7 @@ void apply_config(LaunchPlan& plan, const cudaLaunchConfig_t& config) {
 void plan_residency(LaunchPlan& plan) {
   const uint64_t cluster = volume(plan.cluster);
   plan.resident_clusters =
-      blocks_per_sm(volume(plan.block), plan.shared_bytes) * model::sms / cluster;
+      blocks_per_sm(volume(plan.block), plan.shared_bytes) * card().sms / cluster;
   const uint64_t resident = plan.resident_clusters * cluster;
   if (plan.cooperative && volume(plan.grid) > resident) {
     refuse(plan, FaultKind::NotCoResident,
@@ -96,10 +100,10 @@ void plan_residency(LaunchPlan& plan) {
 void set_attribute(KernelAttributes& kernel, cudaFuncAttribute attribute, int value) {
   switch (attribute) {
     case cudaFuncAttributeMaxDynamicSharedMemorySize:
-      if (static_cast<size_t>(value) > model::largest_shared_bytes) {
+      if (static_cast<size_t>(value) > card().largest_shared_bytes()) {
         throw Fault{FaultKind::BadArgument, "a block cannot have " + std::to_string(value) +
                                                 " bytes of shared memory: the most is " +
-                                                std::to_string(model::largest_shared_bytes)};
+                                                std::to_string(card().largest_shared_bytes())};
       }
       kernel.shared_bytes = value;
       return;
@@ -137,16 +141,14 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  return call_device([&](Device&) {
-    give(attributes, cudaFuncAttributes{model::major_version * 10 + model::minor_version});
-  });
+  return call_device([&](Device&) { give(attributes, cudaFuncAttributes{card().architecture}); });
 }
 
 cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel,
                                                  const cudaLaunchConfig_t* config) {
   return call_device([&](Device& device) {
     const KernelAttributes& allowed = device.kernels[kernel];
-    give(blocks, config->dynamicSmemBytes <= allowed.shared_bytes
+    give(blocks, card().has_clusters() && config->dynamicSmemBytes <= allowed.shared_bytes
                      ? static_cast<int>(allowed.cluster_size)
                      : 0);
   });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/sim/card.h"
 #include "runtime/sim/fault.h"
 
 namespace parac::sim {
@@ -41,7 +42,7 @@ Allocation& Memory::add(Space space, size_t capacity) {
 }
 
 Allocation& Memory::allocate_global(size_t bytes) {
-  if (bytes > model::global_bytes - bytes_in_use_) {
+  if (bytes > card().global_bytes - bytes_in_use_) {
     throw Fault{FaultKind::OutOfMemory, "cannot allocate " + std::to_string(bytes) + " bytes"};
   }
   Allocation& allocation = add(Space::Global, bytes);

@@ -3,8 +3,35 @@
 
 __global__ void print_order() { printf("%u.%u ", blockIdx.x, threadIdx.x); }
 
+__global__ void do_nothing() {}
+
+// The most shared memory, cluster and cooperative grid that a launch is allowed.
+int describe_card() {
+  const auto most = [](const auto& is_allowed) {
+    unsigned count = 1;
+    while (is_allowed(count + 1)) ++count;
+    return count;
+  };
+  if (const cudaError_t error = launch(do_nothing, {1, 1})) {
+    puts(cudaGetErrorString(error));
+    return 0;
+  }
+  printf("%u KiB, ", most([](unsigned kib) {
+           return cudaFuncSetAttribute(do_nothing, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       kib << 10) == cudaSuccess;
+         }));
+  printf("clusters of %u, ", most([](unsigned blocks) {
+           return launch(do_nothing, {blocks, 1, 0, blocks}) == cudaSuccess;
+         }));
+  printf("%u blocks\n", most([](unsigned blocks) {
+           return launch(do_nothing, {blocks, 1, 60 << 10, 1, true}) == cudaSuccess;
+         }));
+  return 0;
+}
+
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
+  if (mode == "card") return describe_card();
   launch(print_order, {7, 8});
   int* pointer = nullptr;
   if (mode != "crash") cudaMalloc(&pointer, 16);
