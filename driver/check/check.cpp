@@ -84,8 +84,8 @@ void check(const CheckOptions& options) {
   for (Call& call : calls) {
     const Subject subject = subject_of(std::move(call), program, target.architecture);
     const auto work = [&] { return passes_check(subject, target, options, share); };
-    // Each build has a simulator of its own, and a process has room for about ten. CUDA, on the
-    // other hand, does not survive a fork.
+    // Each build has a simulator of its own, which keeps its memory until the process ends. CUDA,
+    // on the other hand, does not survive a fork.
     passes &= target.device == Device::Sim ? run_in_copy(work) : work();
     if (!passes && target.device == Device::Gpu) break;
   }

@@ -65,7 +65,10 @@ struct Attempt {
 
   ShadowPage::Bits& bits = shadow.bits(offset);
   const uint16_t mask = Shadow::mask(offset, attempt.size());
-  if ((bits.fenced & mask) != 0) attempt.fail(FaultKind::OutOfBounds, ", between two buffers");
+  if ((bits.fenced & mask) != 0) {
+    if (space == Space::Global) attempt.fail(FaultKind::OutOfBounds, ", between two buffers");
+    attempt.fail(FaultKind::UnfinishedCopy, ", before the thread that copies there has waited");
+  }
 
   const Stamp stamp = make_stamp(thread, site);
   const Conflict conflict =
@@ -116,6 +119,12 @@ void check_static_shared(const Attempt& attempt, size_t offset, size_t bytes) {
 }
 
 }  // namespace
+
+ShadowPlace shadow_of(Thread& thread, uintptr_t address) {
+  if (const Allocation* allocation = thread.launch->device.memory.find(address))
+    return {allocation->shadow, address - allocation->memory.address()};
+  return {thread.block->statics->shadow, address - reinterpret_cast<uintptr_t>(statics_begin)};
+}
 
 void swap_in_statics(Launch& launch, Block& block) {
   Block* owner = std::exchange(launch.statics_owner, &block);

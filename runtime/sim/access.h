@@ -20,6 +20,14 @@ inline void trace(Thread& thread, const Frame* frame, Access access, unsigned si
 // during this call, but none between its return and the access.
 void check_access(Thread& thread, const Frame* frame, uintptr_t address, unsigned shift, Use use);
 
+struct ShadowPlace {
+  const Shadow& shadow;
+  size_t offset;
+};
+
+// Of an address in global or shared memory, to which the thread has made a checked access.
+ShadowPlace shadow_of(Thread& thread, uintptr_t address);
+
 inline void note_progress(Thread& thread) {
   thread.idle_polls = 0;
   thread.launch->progressed = true;

@@ -19,7 +19,7 @@ void thread_main(transfer_t from) {
   launch.scheduler = from.fctx;
   thread.root = this_frame();
   thread.last_block = static_cast<char*>(const_cast<void*>(launch.plan.kernel)) + 1;
-  running = &thread;
+  Current::set(&thread);
   launch.plan.call(launch.plan.arguments);
   launch.progressed = true;
   suspend(thread, State::Exited);
@@ -33,7 +33,7 @@ void resume(Launch& launch, Thread& thread) {
   }
   indices.thread = thread.index;
   thread.context = jump_fcontext(thread.context, &thread).fctx;
-  running = nullptr;
+  Current::set(nullptr);
   if (thread.state == State::Overflowed) {
     throw blame(stack_overflow(thread.last_block), thread, nullptr);
   }
@@ -121,6 +121,7 @@ void start_block(Launch& launch, Block& block) {
   block.state = State::Ready;
   block.synced = block.barriers = block.votes = block.global_bytes = block.visitor = 0;
   block.uses_statics = block.has_acquirer = block.acquired = false;
+  block.copies.clear();
   block.shared->size = plan.shared_bytes;
   block.shared->shadow.reset(plan.shared_bytes, device.stamps);
 
@@ -192,10 +193,10 @@ void cluster_sync() { barrier(this_frame(), Scope::Cluster); }
 void grid_sync() { barrier(this_frame(), Scope::Grid); }
 
 unsigned char* shared_memory() {
-  return reinterpret_cast<unsigned char*>(running->block->shared->memory.data());
+  return reinterpret_cast<unsigned char*>(Current::thread()->block->shared->memory.data());
 }
-unsigned cluster_rank() { return running->block->rank; }
-unsigned cluster_size() { return volume(running->launch->plan.cluster); }
+unsigned cluster_rank() { return Current::thread()->block->rank; }
+unsigned cluster_size() { return volume(Current::thread()->launch->plan.cluster); }
 
 void* peer_shared(const void* address, unsigned rank) {
   void* peer = nullptr;

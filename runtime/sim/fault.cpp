@@ -25,6 +25,7 @@ KindInfo info(FaultKind kind) {
     case Misaligned: return {"misaligned access", cudaErrorMisalignedAddress};
     case Uninitialised: return {"uninitialised read", cudaErrorLaunchFailure};
     case Race: return {"race", cudaErrorLaunchFailure};
+    case UnfinishedCopy: return {"unfinished copy", cudaErrorLaunchFailure};
     case DivergentBarrier: return {"divergent barrier", cudaErrorLaunchFailure};
     case BadMask: return {"bad warp mask", cudaErrorLaunchFailure};
     case Deadlock: return {"deadlock", cudaErrorLaunchFailure};

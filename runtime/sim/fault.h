@@ -17,6 +17,7 @@ enum class FaultKind : uint8_t {
   Misaligned,
   Uninitialised,
   Race,
+  UnfinishedCopy,
   DivergentBarrier,
   BadMask,
   Deadlock,

@@ -192,8 +192,6 @@ class Scheduler {
 
 }  // namespace
 
-constinit thread_local Thread* running = nullptr;
-
 uint3 unflatten(uint64_t index, dim3 shape) {
   const uint64_t row = index / shape.x;
   return {static_cast<unsigned>(index % shape.x), static_cast<unsigned>(row % shape.y),
@@ -231,6 +229,7 @@ void run_grid(Device& device, const LaunchPlan& plan) {
   device.sites.clear();
   device.trace.clear();
   const Counts before = device.counts;
+  const Current current;
   Scheduler(device, plan).run();
   if (device.profiler) device.profiler->end_launch(plan, device.sites, before, device.counts);
 }

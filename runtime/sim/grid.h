@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -99,6 +100,14 @@ struct StaticShared {
   std::vector<std::byte> saved;  // Their values while another block's are in place.
 };
 
+// A copy to shared memory that its thread has yet to wait for.
+struct StartedCopy {
+  void* to;
+  const void* from;
+  unsigned shift;
+  unsigned commits = 0;  // By the thread, since the start.
+};
+
 struct Block {
   Cluster* cluster = nullptr;
   uint64_t id = 0;  // The cluster's number, times its size, plus the rank.
@@ -109,6 +118,7 @@ struct Block {
   Allocation* shared = nullptr;
   std::unique_ptr<StaticShared> statics;
   bool uses_statics = false;
+  std::vector<std::vector<StartedCopy>> copies;  // By thread, oldest first; empty if none has any.
 
   State state = State::Ready;  // That of all its threads, or Polling if any is.
   Time synced = 0;
@@ -167,8 +177,27 @@ struct Launch {
   std::unordered_map<uint64_t, Time> fenced_blocks;
 };
 
-// The device thread whose own code this host thread is running, or null.
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local Thread* running;
+// The device thread whose own code is running. Every hook asks, and so do those of host code that
+// runs beside a launch. Thread-local storage would cost each a call, or else come from a reserve
+// that lasts a process for only about ten libraries.
+class [[gnu::visibility("hidden")]] Current {
+ public:
+  // While it lives, the calling host thread is the one that runs device threads.
+  Current() { host_ = __builtin_thread_pointer(); }
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+  ~Current() { host_ = nullptr; }
+
+  // Null in any other host thread.
+  static Thread* thread() {
+    return host_.load(std::memory_order_relaxed) == __builtin_thread_pointer() ? thread_ : nullptr;
+  }
+  static void set(Thread* thread) { thread_ = thread; }
+
+ private:
+  static inline std::atomic<void*> host_ = nullptr;
+  static inline Thread* thread_ = nullptr;
+};
 
 // Returns to the scheduler, until it resumes this thread.
 inline void suspend(Thread& thread, State state) {
@@ -183,13 +212,13 @@ Fault blame(Fault fault, const Thread& thread, const Frame* frame);
 // Does `work(thread)` for the running thread, if there is one. A fault ends the launch.
 template <class Work>
 [[gnu::always_inline]] inline void on_device(const Frame* frame, Work work) {
-  Thread* thread = running;
+  Thread* thread = Current::thread();
   if (thread == nullptr) return;
   // The linker may have given us instrumented copies of library templates: silence their hooks.
-  running = nullptr;
+  Current::set(nullptr);
   try {
     work(*thread);
-    running = thread;
+    Current::set(thread);
     return;
   } catch (const Fault& fault) {
     thread->launch->fault = blame(fault, *thread, frame);

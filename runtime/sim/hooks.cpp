@@ -13,7 +13,7 @@ namespace {
 // The thread's own variables and its built-in indices are neither checked nor counted.
 bool needs_check(const void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
-  const Thread* thread = running;
+  const Thread* thread = Current::thread();
   return thread != nullptr && !thread->owns(address) &&
          address - reinterpret_cast<uintptr_t>(&indices) >= sizeof indices;
 }
@@ -79,7 +79,7 @@ struct CheckedArray {
 }  // namespace
 
 void fail_assertion(const char* message) {
-  if (running == nullptr) record(Fault{FaultKind::Assertion, message});
+  if (Current::thread() == nullptr) record(Fault{FaultKind::Assertion, message});
   fail(this_frame(), FaultKind::Assertion, message);
 }
 
@@ -128,7 +128,7 @@ void* __tsan_memset(void* to, int value, size_t bytes) {
 
 // Called at the start of each basic block.
 void __sanitizer_cov_trace_pc() {
-  Thread* thread = running;
+  Thread* thread = Current::thread();
   if (thread == nullptr) return;
   const Frame* frame = this_frame();
   thread->last_block = frame->return_address;

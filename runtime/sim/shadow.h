@@ -40,7 +40,7 @@ struct ShadowPage {
   // One bit a byte. An aligned access never spans two of these.
   struct Bits {
     uint16_t written;
-    uint16_t fenced;
+    uint16_t fenced;  // In global memory, between two buffers; in shared, awaiting a copy.
   };
 
   // A plane has a stamp for each cell, and exists once it holds one. Cells are as wide as the

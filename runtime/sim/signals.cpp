@@ -26,7 +26,7 @@ Fault crash_of(const Thread& thread, int signal, uintptr_t address) {
 
 // Leaves the handler for the scheduler, for good.
 void end_launch(Thread& thread, int signal, uintptr_t address) {
-  running = nullptr;
+  Current::set(nullptr);
   thread.launch->fault = blame(crash_of(thread, signal, address), thread, nullptr);
   suspend(thread, State::Exited);
 }
@@ -54,7 +54,8 @@ void pass_on(int signal, siginfo_t* info, void* context) {
 void handle(int signal, siginfo_t* info, void* context) {
   const auto address = reinterpret_cast<uintptr_t>(info->si_addr);
   const bool from_instruction = info->si_code > 0;
-  if (from_instruction && running != nullptr) return end_launch(*running, signal, address);
+  if (from_instruction && Current::thread() != nullptr)
+    return end_launch(*Current::thread(), signal, address);
   if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && catch_host_access(address)) return;
   pass_on(signal, info, context);
 }

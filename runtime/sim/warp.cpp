@@ -160,7 +160,7 @@ using namespace parac::sim;
 void __syncwarp(unsigned mask) { collective(this_frame(), WarpOperation::Sync, mask, 0); }
 
 // CUDA promises no more than that the caller is active.
-unsigned __activemask() { return 1U << running->lane; }
+unsigned __activemask() { return 1U << Current::thread()->lane; }
 
 unsigned __ballot_sync(unsigned mask, int predicate) {
   return vote(this_frame(), mask, predicate != 0);

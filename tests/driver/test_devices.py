@@ -107,6 +107,16 @@ def test_paracc_finds_its_runtime_wherever_both_are_moved(paracc):
     assert paracc.execute("./app").stdout == "3 6"
 
 
+def test_one_process_can_load_many_simulated_libraries(paracc):
+    paracc(*SCALE, "--device=sim", env={"PARACC_CACHE_DIR": str(paracc / "cache")})
+    built, = (paracc / "cache").glob("*/kernel.so")
+    x, y = (ctypes.c_float * 2)(1, 2), (ctypes.c_float * 2)()
+    for number in range(64):
+        library = ctypes.CDLL(str(shutil.copy(built, paracc / f"copy_{number}.so")))
+        assert library.run_scale(ctypes.c_float(number), x, y, ctypes.c_int64(2)) == 0
+        assert list(y) == [number, 2 * number]
+
+
 @pytest.mark.skipif(has_driver(), reason="there is a driver")
 def test_gpu_says_that_there_is_no_driver(paracc):
     paracc.refuses(*SCALE, "--device=gpu", saying=["no NVIDIA driver", "--device sim"])

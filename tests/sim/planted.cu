@@ -4,6 +4,7 @@
 #include <cuda_fp16.h>
 
 #include "parac/hardware.cuh"
+#include "parac/wide.cuh"
 
 namespace {
 
@@ -243,6 +244,38 @@ __global__ void trap(int*, bool planted) {
   if (planted) __trap();  // planted.parac:390
 }
 
+__global__ void copy_never_finished(int* data, bool planted) {
+  parac::start_copy<4>(shared_ints() + 4 * threadIdx.x, data + 4 * threadIdx.x, 4);
+  if (!planted) parac::finish_copies();
+  __syncthreads();
+  data[128 + threadIdx.x] = shared_ints()[127 - threadIdx.x];  // planted.parac:400
+}
+
+__global__ void copy_finished_after_barrier(int* data, bool planted) {
+  __shared__ int tile[2];
+  parac::start_copy<1>(tile + threadIdx.x, data + threadIdx.x, 1);
+  if (!planted) parac::finish_copies();
+  __syncthreads();
+  parac::finish_copies();  // planted.parac:410
+  __shfl_sync(3, 0, 0);
+  data[128 + threadIdx.x] = tile[1 - threadIdx.x];  // planted.parac:412
+}
+
+__global__ void copy_of_newest_group(int* data, bool planted) {
+  for (int stage = 0; stage < 2; ++stage) {
+    __pipeline_memcpy_async(shared_ints() + stage, data + stage, sizeof(int));
+    __pipeline_commit();
+  }
+  __pipeline_wait_prior(1);
+  data[128] = shared_ints()[planted ? 1 : 0];  // planted.parac:420
+}
+
+__global__ void copy_of_changing_source(int* data, bool planted) {
+  parac::start_copy<1>(shared_ints(), data, 1);
+  data[planted ? 0 : 1] = 7;
+  parac::finish_copies();  // planted.parac:430
+}
+
 }  // namespace
 
 __global__ void copy_one(const int* from, int* to) {
@@ -324,5 +357,9 @@ std::vector<Planted> planted_examples() {
       {KERNEL(huge_array), {1, 4}, {":360: error: stack overflow"}},
       {KERNEL(failed_assertion), {1, 1}, {":380: error: assertion failed: n > 0"}},
       {KERNEL(trap), {1, 1}, {":390: error: trap"}},
+      {KERNEL(copy_never_finished), {1, 32, 512}, {":400: error: unfinished copy: 4-byte read"}},
+      {KERNEL(copy_finished_after_barrier), {1, 2}, {":412: error: race", ":410: note"}},
+      {KERNEL(copy_of_newest_group), {1, 1, 8}, {":420: error: unfinished copy", "byte 4 of"}},
+      {KERNEL(copy_of_changing_source), {1, 1, 4}, {":430: error: unfinished copy", "changed"}},
   };
 }

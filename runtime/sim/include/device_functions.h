@@ -1,6 +1,8 @@
 // Stand-ins for what device threads use to find themselves and to work together.
 #pragma once
 
+#include <stddef.h>
+
 #include "vector_types.h"
 
 namespace parac::sim {
@@ -33,6 +35,10 @@ void __threadfence();
 void __threadfence_block();
 void __threadfence_system();
 void __trap();
+
+void __pipeline_memcpy_async(void* to, const void* from, size_t bytes);
+void __pipeline_commit();
+void __pipeline_wait_prior(size_t newest_groups);
 
 unsigned __activemask();
 unsigned __ballot_sync(unsigned mask, int predicate);
