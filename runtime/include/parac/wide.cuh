@@ -119,12 +119,10 @@ __device__ __forceinline__ void start_copy(T* shared, const T* memory, int64_t w
   for (int at = 0; at < Pieces::count; ++at) {
     auto* const to = reinterpret_cast<typename Pieces::Type*>(shared) + at;
     const auto* const from = reinterpret_cast<const typename Pieces::Type*>(memory) + at;
-#ifdef __CUDA_ARCH__
     if constexpr (Pieces::bytes >= 4) {
       __pipeline_memcpy_async(to, from, Pieces::bytes);
       continue;
     }
-#endif
     const typename Pieces::Type piece = *from;
     *to = piece;
   }
@@ -132,10 +130,8 @@ __device__ __forceinline__ void start_copy(T* shared, const T* memory, int64_t w
 
 // Waits for the copies that this thread has started.
 __device__ __forceinline__ void finish_copies() {
-#ifdef __CUDA_ARCH__
   __pipeline_commit();
   __pipeline_wait_prior(0);
-#endif
 }
 
 }  // namespace parac
