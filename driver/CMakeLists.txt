@@ -11,7 +11,8 @@ paracc_library(driver SOURCES ${sources}
 target_include_directories(paracc_driver PUBLIC ${generated})
 target_include_directories(paracc_driver SYSTEM PRIVATE ${PARACC_XXHASH_INCLUDE})
 
-add_executable(paracc main.cpp)
+file(GLOB command_lines CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(paracc main.cpp ${command_lines})
 target_link_libraries(paracc PRIVATE paracc_driver paracc_warnings CLI11::CLI11)
 set_target_properties(paracc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # CLI11 is slow to optimise, and runs once.

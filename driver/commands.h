@@ -1,4 +1,4 @@
-// The subcommands, one file each. main.cpp fills in their options from the command line.
+// The subcommands, one file each. Those of cli/ fill in their options from the command line.
 #pragma once
 
 #include "driver/device.h"
