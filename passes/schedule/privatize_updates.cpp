@@ -95,17 +95,13 @@ Stmt around_parts(const Facts& facts, const Stmt& stmt, Diagnostics& diagnostics
                integer(updates_an_element));
   const Expr wanted = divide(iterations_of(facts, band_of(stmt)), least_chunk);
   std::vector<Stmt> statements;
-  const Expr parts = bind_once(
-      maximum(minimum(wanted, integer(full_grid / 2 * (is_for_threads ? threads : 1))), integer(1)),
-      "parts", statements);
-  For outer = range_loop(new_index("part"), integer(0), parts, block());
-  outer.body =
-      block({block(copies.before),
-             chunk_of(*loop->as<For>(), loop->range, outer.index, parts,
-                      is_for_threads || band.size() < band_of(stmt).size() ? 1 : warp_size),
-             block(copies.after)});
-  outer.parallelism = std::move(across_parts);
-  outer.header.name = loop->as<For>()->index->name;
+  For outer = loop_over(
+      {.count = count_parts(wanted, full_grid / 2 * (is_for_threads ? threads : 1), statements),
+       .granule = is_for_threads || band.size() < band_of(stmt).size() ? 1 : warp_size,
+       .before = copies.before,
+       .after = copies.after,
+       .parallelism = std::move(across_parts)},
+      *loop->as<For>(), loop->range);
   copies.places.push_back(team_clause(is_for_threads ? TeamKind::Thread : TeamKind::Block));
   statements.push_back(with_clauses(make(std::move(outer), stmt->range), copies.places));
   return block(statements);

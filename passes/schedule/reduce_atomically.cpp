@@ -17,9 +17,6 @@
 namespace paracc::passes {
 namespace {
 
-// A thread should have this many iterations to repay its block's atomic.
-constexpr int64_t iterations_a_thread = 8;
-
 bool is_atomic_request(const Clause& clause) {
   return clause.kind == ClauseKind::Reduce && clause.order == opi::ReduceOrder::Atomic;
 }
@@ -86,15 +83,12 @@ class OuterLoop {
     const Expr work = multiply(iterations_of(facts, band), width_of(facts, body_of(band)));
     const Expr wanted = minimum(divide_up(work, integer(threads * iterations_a_thread)),
                                 iterations_of(facts, band));
-    const Expr parts =
-        bind_once(maximum(minimum(wanted, integer(full_grid)), integer(1)), "parts", before_);
-    For outer = range_loop(new_index("part"), integer(0), parts, block());
-    outer.body =
-        block({block(starts_),
-               chunk_of(loop, range, outer.index, parts, has_loop(loop.body) ? 1 : warp_size),
-               block(results_)});
-    outer.parallelism = std::move(across_parts);
-    outer.header.name = loop.index->name;
+    For outer = loop_over({.count = count_parts(wanted, full_grid, before_),
+                           .granule = has_loop(loop.body) ? 1 : warp_size,
+                           .before = starts_,
+                           .after = results_,
+                           .parallelism = std::move(across_parts)},
+                          loop, range);
     return block({block(before_),
                   with_clauses(make(std::move(outer), range), {team_clause(TeamKind::Block)}),
                   block(after_)});

@@ -13,9 +13,6 @@
 namespace paracc::passes {
 namespace {
 
-// A thread should have this many iterations to repay its share of the combining.
-constexpr int64_t iterations_a_thread = 8;
-
 class Split {
  public:
   Split(const Facts& facts, const HostCode& host, const Stmt& stmt)
@@ -31,14 +28,11 @@ class Split {
     if (team.team == TeamKind::Thread) least_chunk *= threads_ * iterations_a_thread;
     if (team.team == TeamKind::Warp) least_chunk *= std::max(threads_ / warp_size, 1);
     granule_ = team.team == TeamKind::Thread ? warp_size : team.iterations;
-    Expr parts = integer(full_grid);
     const Expr count = trip_count(loop_);
-    if (const Expr trips = host.can_evaluate(count) && is_harmless(count)
-                               ? count
-                               : facts.upper_bound(count, is_given)) {
-      parts = maximum(minimum(divide_up(trips, integer(least_chunk)), parts), integer(1));
-    }
-    parts_ = bind_once(parts, "parts", statements_);
+    const Expr trips =
+        host.can_evaluate(count) && is_harmless(count) ? count : facts.upper_bound(count, is_given);
+    parts_ = trips ? count_parts(divide_up(trips, integer(least_chunk)), full_grid, statements_)
+                   : integer(full_grid);
   }
 
   Stmt run() {
@@ -72,27 +66,23 @@ class Split {
 
   // Each part starts its reductions afresh, and its scans from where the parts before it end.
   void run_parts(const For& loop, const std::string& name) {
-    const Symbol part = new_index("part");
-    std::vector<Stmt> before;
-    std::vector<Stmt> after;
+    Parts parts = {.count = parts_, .granule = granule_};
     for (const Reduction& reduction : loop.parallelism->reductions) {
       for (const Symbol& value : reduction.values) {
         const bool decides = value == reduction.values[0];
-        before.push_back(declare(
+        parts.before.push_back(declare(
             value, decides ? identity(reduction.combiner, value->type) : integer(0), range_));
-        after.push_back(assign(result_of(value, part), read(value), range_));
+        parts.after.push_back(assign(result_of(value, parts.index), read(value), range_));
       }
     }
     for (const Reduction& scan : loop.parallelism->scans) {
-      before.push_back(declare(scan.values[0], result_of(scan.values[0], part), range_));
+      parts.before.push_back(
+          declare(scan.values[0], result_of(scan.values[0], parts.index), range_));
     }
-    const Stmt body =
-        block({block(before), chunk_of(loop, range_, part, parts_, granule_), block(after)});
-    For parts = range_loop(part, integer(0), parts_, body);
-    parts.header.name = name.empty() ? loop.index->name : name;
-    parts.parallelism.emplace();
+    For outer = loop_over(parts, loop, range_);
+    if (!name.empty()) outer.header.name = name;
     statements_.push_back(
-        duplicate(with_clauses(make(std::move(parts), range_),
+        duplicate(with_clauses(make(std::move(outer), range_),
                                {team_of_part_, number_clause(ClauseKind::Threads, threads_)})));
   }
 
