@@ -42,6 +42,7 @@ tests:
 	@$(call build,-DPARACC_TESTS=ON)
 
 test: tests
+	@$(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-nvdisasm "$(BUILD)")
 	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error
 
 demo: all

@@ -29,6 +29,7 @@ dependencies:
   - nlohmann_json
   - python >=3.10
   - numpy
+  - pip
   - pytest
   - valgrind
   # To lint

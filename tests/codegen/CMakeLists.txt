@@ -6,5 +6,4 @@ foreach(check warnings macros)
   set_tests_properties(codegen.nvcc_${check} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-paracc_python_test(codegen.nvcc_quality ${CMAKE_CURRENT_SOURCE_DIR}/nvcc_quality.py
-  ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/kinds.parac)
+paracc_python_test(codegen.quality -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/test_quality.py)

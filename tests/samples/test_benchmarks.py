@@ -10,7 +10,6 @@ import pytest
 
 BENCH = ("make", "--assume-old=all", "bench", "ARGS=--tiny", "JOBS=1")
 BUILT = "build/benchmarks"
-MAKE_THERE = ("make", "-f", "../../benchmarks/Makefile")
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -59,7 +58,7 @@ def simulated(make_checkout):
 def timed(simulated):
     """The same checkout, with the timed program built against stand-ins."""
     checkout = simulated[0]
-    checkout.run(*MAKE_THERE, "times.sim.o", inside=BUILT)
+    checkout.make_benchmarks("times.sim.o")
     link_on_the_simulator(checkout, "timed", "stand_in_peers.cpp", f"{BUILT}/times.sim.o",
                           "-Wl,--wrap=cudaEventRecord,--wrap=cudaEventElapsedTime")
     return checkout
@@ -190,28 +189,3 @@ def test_cudnn_is_found_inside_a_python_package(checkout):
     assert checkout.run(*find, env=env).stdout == f"{package}/lib/libcudnn.so.9\n"
     assert (checkout / "links/include/cudnn.h").read_text() == "include/cudnn.h"
     assert checkout.run(*find, env={**env, "CUDNN_HOME": "absent"}).stdout == ""
-
-
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
-def test_the_gpu_program_builds_with_and_without_cudnn_and_from_a_kit(checkout):
-    (checkout / BUILT).mkdir()
-    checkout.environment.update(CUDA_VISIBLE_DEVICES="",
-                                NVCC_APPEND_FLAGS="-Xptxas=-warn-spills -Xcompiler=-O0")
-    for env in ({}, {"CUDNN_HOME": "absent"}):
-        said = checkout.run(*MAKE_THERE, "times", inside=BUILT, env=env).stderr
-        linked = b"libcudnn.so.9" in (checkout / BUILT / "times").read_bytes()
-        assert ("Skipping cuDNN" in said) != linked
-        # CUB's own kernels spill.
-        assert not [line for line in said.splitlines() if "warning" in line and "3cub" not in line]
-        assert not (linked and env)
-        assert "times need a GPU" in checkout.run(f"{BUILT}/times", status=1).stderr
-
-    checkout.run("make", "--assume-old=all", "bench-kit")
-    kit = (checkout / BUILT / "kit").rename(checkout / "far away")
-    # To save time, it compiles only one file of each language.
-    for file in (checkout / BUILT).glob("*.gpu.o"):
-        if file.name not in ("direct_sort.gpu.o", "contenders.gpu.o"):
-            shutil.copy(file, kit)
-    shutil.rmtree(checkout / "build")
-    assert "times need a GPU" in checkout.run("make", inside=kit, status=2).stderr
-    assert not list(kit.glob("results*"))

@@ -48,6 +48,10 @@ def test_make_demo_prints_only_results_and_ignores_a_build_in_the_source_folder(
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 def test_changing_the_device_rebuilds_and_a_missing_gpu_is_named(checkout):
     folder = "samples/bucket_sort"
+    # The Makefile is under test, and nvcc is slow to build the real kernel.
+    (checkout / folder / "bucket_sort.parac").write_text(
+        "kernel bucket_sort<T : float>(in T keys[N], out T sorted[N]) {\n"
+        "  for (i in N) sorted[i] = keys[i];\n}\n")
     checkout.run("make", "DEVICE=sim", inside=folder)
     assert checkout.run("make", "DEVICE=gpu", inside=folder).stderr == ""
     assert " -o " not in checkout.run("make", "DEVICE=gpu", inside=folder).stdout
