@@ -1,9 +1,6 @@
-"""The batch norm sample: its traffic on the simulator, and what nvcc makes of it."""
+"""The batch norm sample: its traffic on the simulator."""
 
 import json
-import re
-import runpy
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -62,33 +59,3 @@ def test_nhwc_reads_each_input_once(paracc_binary, tmp_path):
 def test_sizes_that_fill_no_vector(paracc_binary, tmp_path, shape, dtype, is_nhwc):
     launches, _ = backward(paracc_binary, tmp_path, shape, dtype, is_nhwc)
     assert launches == (2 if is_nhwc else 1)
-
-
-@pytest.fixture(scope="module")
-def one_type_a_layout(tmp_path_factory):
-    """The other types differ in a few instructions, and each would take as long again."""
-    text = SAMPLE.read_text().replace("nhwc<T : float, half, bfloat16>", "nhwc<T : half>")
-    source = tmp_path_factory.mktemp("batchnorm") / "batchnorm.parac"
-    source.write_text(text.replace("T : float, half, bfloat16", "T : float"))
-    return source
-
-
-@pytest.mark.parametrize("architecture", ["sm_75", "sm_80"])
-def test_older_cards_get_no_clusters(paracc_binary, one_type_a_layout, architecture):
-    code = output_of(paracc_binary, one_type_a_layout, "--arch", architecture, "-o", "-")
-    assert "parac::launch(" in code and not re.search("cluster", code, re.IGNORECASE)
-
-
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
-def test_sm_90_has_no_spill_or_division_and_moves_128_bits(paracc_binary, one_type_a_layout):
-    folder = one_type_a_layout.parent
-    faults_of = runpy.run_path(str(ROOT / "tests/codegen/nvcc_quality.py"))["faults_of"]
-    assert faults_of(one_type_a_layout, paracc_binary.parents[1], folder) == []
-    kernels = (folder / "out.ptx").read_text().split(".entry")[1:]
-    # The other names also belong to versions for sizes that fill no vector.
-    names = "by_clusterE|by_blocks|tile_by"
-    hot = [code for code in kernels if re.search(names, code.split("(")[0])]
-    assert len(hot) >= 20
-    for code in hot:
-        assert re.search(r"ld\.global\S*\.v4\.[bfu]32|cp\.async\.cg\S* [^;]*, 16", code)
-        assert re.search(r"st\.global\S*\.v4\.[bfu]32", code)

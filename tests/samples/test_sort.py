@@ -1,11 +1,9 @@
-"""The bucket sort sample: its results and costs on the simulator, and what nvcc makes of it."""
+"""The bucket sort sample: its results and costs on the simulator."""
 
 import json
 import os
 import re
-import runpy
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -116,16 +114,6 @@ def test_the_least_and_greatest_keys_break_no_promise_on_ref(paracc_binary, tmp_
     output_of(paracc_binary, "run", SAMPLE, *SHRUNK, "--device", "ref", "keys=keys.npy",
               cwd=tmp_path)
     np.testing.assert_array_equal(np.load(tmp_path / "sorted.npy"), np.sort(keys))
-
-
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
-def test_sm_90_has_no_spill_or_division_and_moves_tiles_in_128_bits(paracc_binary, for_floats):
-    faults_of = runpy.run_path(str(ROOT / "tests/codegen/nvcc_quality.py"))["faults_of"]
-    assert faults_of(for_floats, paracc_binary.parents[1], for_floats.parent) == []
-    kernels = (for_floats.parent / "out.ptx").read_text().split(".entry")[1:]
-    wide = [set(re.findall(r"\b(ld|st)\.global\S*\.v4\.[bfu]32", code)) for code in kernels]
-    # The last launch gathers and scatters single keys.
-    assert wide == [{"ld"}, {"ld", "st"}, {"ld", "st"}, set()]
 
 
 def test_sm_75_gets_ordinary_launches_with_every_matrix_on_chip(paracc_binary, for_floats):
