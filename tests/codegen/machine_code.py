@@ -10,8 +10,6 @@ from pathlib import Path
 
 # With these, nvcc leaves what `kernels_of` reads. They do not change the code.
 NVCC_FLAGS = ["-lineinfo", "--keep"]
-# Where the blocks of a team meet, word by word. The last is in CUDA's cooperative groups.
-MEETING_PLACES = ("team.cuh", "cluster.cuh", "blocks.cuh", "sync.h")
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Instruction:
     operands: str
     is_guarded: bool
     ptx: str  # the instruction that it was made from
-    file: str  # of the innermost call
+    file: str  # of the innermost call outside the toolkit's headers
     line: int
 
     def __str__(self):
@@ -66,7 +64,8 @@ class Kernel:
         Narrow ones beside a wide one serve a matrix's end, or one that is not aligned."""
         found = []
         for loop in self.innermost_loops:
-            own = [at for at in loop if at.file not in MEETING_PLACES]
+            # In the runtime's other headers, the blocks of a team meet word by word.
+            own = [at for at in loop if at.file.endswith(".cu") or at.file == "wide.cuh"]
             for accesses in ([at for at in own if at.loads], [at for at in own if at.stores]):
                 if not any(at.is_wide for at in accesses):
                     found += accesses
@@ -94,11 +93,13 @@ def find_nvdisasm(build):
 
 def origins_in(ptx):
     """By line number: the PTX, and the file and line that it was made from."""
-    files = {number: Path(path).name for number, path in re.findall(r'\.file\s+(\d+) "(.*?)"', ptx)}
-    origins, place = [None], ("", 0)
+    files = {number: Path(path).name for number, path in re.findall(r'\.file\s+(\d+) "(.*?)"', ptx)
+             if path.endswith(".cu") or Path(path).parent.name == "parac"}
+    origins, places, place = [None], {}, ("", 0)
     for text in ptx.splitlines():
-        if mark := re.match(r"\s*\.loc\s+(\d+) ([1-9]\d*)", text):
-            place = files[mark[1]], int(mark[2])
+        if mark := re.match(r"\s*\.loc\s+((\d+) ([1-9]\d*) \d+)(?:.*inlined_at (.*))?", text):
+            place = (files[mark[2]], int(mark[3])) if mark[2] in files else places.get(mark[4], place)
+            places[mark[1]] = place
         origins.append((text, *place))
     return origins
 
