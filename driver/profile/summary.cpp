@@ -149,6 +149,8 @@ Summary summary_of(const Workload& workload, const Breakdown& breakdown, const R
       .matrices = matrices_of(workload, breakdown),
       .launches = launches_of(breakdown, registers, kernel),
       .line_headings = {"cost", "traffic", "floor", "ratio", "conflicts", "barriers"}};
+  if (workload.target.architecture != workload.target.simulated_architecture)
+    summary.caveat += " The SMs and the costs are an H100's.";
   if (!registers.obstacle.empty())
     summary.about_registers =
         fmt::format("Registers and spills are not known: {}.", registers.obstacle);

@@ -46,6 +46,12 @@ class Workspace:
     def __call__(self, *words, **options):
         return self.execute(self.binary, *words, **options)
 
+    def stand_in_driver(self):
+        """The environment in which paracc finds a GPU."""
+        self.execute("cc", "-shared", "-fPIC", "-o", "libcuda.so.1",
+                     Path(__file__).with_name("stand_in_driver.c"))
+        return {"LD_LIBRARY_PATH": str(self.folder)}
+
     def refuses(self, *words, saying, status=1, **options):
         """The command fails, says each of those things, and changes no file."""
         before = self.snapshot()

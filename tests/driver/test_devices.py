@@ -3,7 +3,6 @@ import json
 import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -28,12 +27,6 @@ def has_driver():
     except OSError:
         return False
     return True
-
-
-def stand_in_driver(paracc):
-    paracc.execute("cc", "-shared", "-fPIC", "-o", "libcuda.so.1",
-                   Path(__file__).with_name("stand_in_driver.c"))
-    return {"LD_LIBRARY_PATH": str(paracc.folder)}
 
 
 def build_host_program(paracc, device):
@@ -123,20 +116,20 @@ def test_gpu_says_that_there_is_no_driver(paracc):
 
 
 def test_auto_falls_back_to_sim_and_says_why(paracc):
-    message = paracc(*SCALE, env={**stand_in_driver(paracc), "STAND_IN_HAS_NO_GPU": "1"}).stderr
+    message = paracc(*SCALE, env={**paracc.stand_in_driver(), "STAND_IN_HAS_NO_GPU": "1"}).stderr
     assert "running on sim" in message and "no CUDA-capable device" in message
     assert paracc.load("y.npy").tolist() == DOUBLED
 
 
 def test_gpu_says_that_there_is_no_nvcc(paracc):
-    env = {**stand_in_driver(paracc), "PATH": "", "CUDA_HOME": str(paracc / "absent")}
+    env = {**paracc.stand_in_driver(), "PATH": "", "CUDA_HOME": str(paracc / "absent")}
     paracc.refuses(*SCALE, "--device=gpu", env=env, saying=["no nvcc", "absent/bin"])
 
 
 @needs_nvcc
 def test_gpu_builds_for_the_card_and_gets_as_far_as_the_driver(paracc):
     cache = paracc / "a $cache"
-    env = {**stand_in_driver(paracc), "PARACC_CACHE_DIR": str(cache)}
+    env = {**paracc.stand_in_driver(), "PARACC_CACHE_DIR": str(cache)}
     message = paracc(*SCALE, env=env, status=1).stderr
     assert "running on gpu: Stand-in, sm_86" in message
     assert "error: scale:" in message and "driver" in message

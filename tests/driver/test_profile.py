@@ -51,6 +51,8 @@ def test_lines_have_their_own_counts_and_the_suggestion_reaches_the_floor(paracc
     assert int(lines["5"]["barriers"]) > 0 and lines["6"]["barriers"] == ""
     assert "8/132" in output and "not a time" in output
     assert "Registers and spills are not known: there is no nvcc" in output
+    assert "H100" not in output
+    assert "are an H100's" in profile(paracc, ROWS, "R=8", "C=512", "--arch=sm_75")
 
     loop, clauses = suggestion(output, "line 6: x is read 2.0 times over")
     assert "cache(x: " in clauses

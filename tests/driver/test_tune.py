@@ -117,6 +117,32 @@ def test_candidates_in_a_called_kernel_and_one_instance_on_a_terminal(paracc):
     paracc("k.parac", "--schedule", "out.opi")
 
 
+def test_a_gpu_ranks_by_time(paracc):
+    """This nvcc builds for the simulator, and has each call take |threads - 120| microseconds."""
+    compiler, compile_flags, link_flags = (paracc("config", "--device=sim", item).stdout.strip()
+                                           for item in ("compiler", "compile-flags", "link-flags"))
+    paracc.write("tools/nvcc", rf"""#!/bin/bash
+        [[ $1 == -shared ]] && exec {compiler} "${{@:1:5}}" {link_flags}
+        threads=$(grep -m1 -oP '__launch_bounds__\(\K\d+' kernel.cu)
+        time=$((threads > 120 ? threads - 120 : 120 - threads))e-3
+        (cat kernel.cu; echo "int set = setenv(\"STAND_IN_MILLISECONDS\", \"$time\", 1);") |
+          {compiler} {compile_flags} -c - -o "${{@: -1}}"
+        """)
+    (paracc / "tools/nvcc").chmod(0o755)
+    paracc.write("k.parac", """kernel k(inout float x[N]) {
+      #pragma opi team(thread) threads(tune(64, 128, 256))
+      for (i in N) x[i] *= 2;
+    }""")
+    env = {**paracc.stand_in_driver(), "PATH": f"{paracc / 'tools'}:{os.environ['PATH']}",
+           "PARACC_CACHE_DIR": str(paracc / "cache")}
+    done = paracc("tune", "k.parac", "N=300", "--seconds", "250", env=env)
+    assert "by time, on Stand-in, sm_86" in done.stderr and "estimate" not in done.stdout
+    assert "3 ranked" in done.stdout and "8.0 us, against 56.0 us at the start" in done.stdout
+    assert "by time on a GPU" in paracc.text("k.opi") and "threads(128)" in paracc.text("k.opi")
+    paracc.refuses("tune", "k.parac", "N=300", "--arch=sm_90", env=env, status=2,
+                   saying=["the GPU is Stand-in, sm_86"])
+
+
 def test_the_budget_ends_a_search_and_an_ordered_sum_stays(paracc):
     paracc.write("k.parac", POOR.replace("team(thread)", "team(thread) reduce(sum: ordered)"))
     done = paracc("tune", "k.parac", "--kernel", "normalise", "R=16", "C=64", "--device", "sim",
