@@ -21,11 +21,12 @@ direct := direct_sort direct_batchnorm
 shared := $(samples) $(direct) batchnorm_cases contenders driver problem record sort_cases
 
 nvcc := $(call config,compiler,gpu 2>/dev/null)
-cudnn := $(if $(nvcc),$(shell $(sources)find-cudnn $(nvcc) cudnn))
+# Before version 4.4, make keeps the variables of its command line from $(shell).
+cudnn := $(if $(nvcc),$(shell CUDNN_HOME="$(CUDNN_HOME)" $(sources)find-cudnn $(nvcc) cudnn))
 program := $(if $(filter gpu,$(DEVICE) $(call config,device,$(DEVICE) 2>/dev/null)),times,counts)
 
 run: $(program)
-	python3 -B $(sources)report.py --version "$(version)" ./$(program) $(ARGS)
+	PARAC_SIM_ARCH=$(ARCH) python3 -B $(sources)report.py --version "$(version)" ./$(program) $(ARGS)
 
 # Both are linked every time, since make does not see the runtime's archives change.
 counts: $(shared:=.sim.o) counts.sim.o FORCE

@@ -31,7 +31,15 @@ Counts read_totals() {
 }
 
 Record describe_simulator() {
-  return Record().add("device", "sim").add("card", "the simulator's H100");
+  const auto ask = [](cudaDeviceAttr attribute) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, attribute, 0));
+    return std::to_string(value);
+  };
+  const std::string card = "simulated sm_" + ask(cudaDevAttrComputeCapabilityMajor) +
+                           ask(cudaDevAttrComputeCapabilityMinor) + " with " +
+                           ask(cudaDevAttrMultiProcessorCount) + " SMs";
+  return Record().add("device", "sim").add("card", card);
 }
 
 void count(const Problem& problem, const std::vector<Contender>& contenders, Scale /*scale*/) {

@@ -19,7 +19,10 @@ constexpr float zero = 0;
 
 void check_cudnn(cudnnStatus_t status) {
   if (status == CUDNN_STATUS_SUCCESS) return;
-  throw std::runtime_error(std::string("cuDNN: ") + cudnnGetErrorString(status));
+  // The status alone does not say which argument was refused.
+  char detail[512] = "";
+  cudnnGetLastErrorString(detail, sizeof detail);
+  throw std::runtime_error(std::string("cuDNN: ") + cudnnGetErrorString(status) + " " + detail);
 }
 
 cudnnHandle_t handle() {

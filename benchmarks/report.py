@@ -82,7 +82,11 @@ def main() -> int:
         Path(name).unlink(missing_ok=True)
 
     report: Record = {"version": options.version, "machine": {}, "cases": []}
-    measure(options.command, report)
+    try:
+        measure(options.command, report)
+    except KeyboardInterrupt:
+        # A goal is judged by its worst case, which may not have run.
+        sys.exit("error: interrupted, so no results are written")
     del report["planned"]
     report["networks"] = [total for cases in grouped(report["cases"]).values()
                           if (total := network_total(cases))]

@@ -148,12 +148,19 @@ def test_goals_weigh_layers_and_take_the_best_peer_of_each_case(checkout):
         ("not met", "0.80"), ("met", f"{(50 * 20 + 3 * 8) / 530:.2f}")]
 
 
+def test_every_contender_is_right_on_the_smallest_card(simulated):
+    report, *_ = report_on(simulated[0], f"{BUILT}/counts", "--tiny",
+                           env={"PARAC_SIM_ARCH": "sm_75"})
+    assert report["machine"]["card"] == "simulated sm_75 with 40 SMs"
+
+
 def test_the_direct_batch_norm_is_right_in_every_kind_of_team(simulated):
     checkout = simulated[0]
     link_on_the_simulator(checkout, "teams", "direct_batchnorm_teams.cpp",
                           f"{BUILT}/contenders.sim.o")
     checkout.run("./teams", env={"PARAC_REPORT": "teams.json"})
     assert json.loads((checkout / "teams.json").read_text())["grid_barriers"] > 0
+    checkout.run("./teams", env={"PARAC_SIM_ARCH": "sm_75"})
 
 
 def test_a_wrong_kernel_gets_no_counts(simulated):
@@ -179,6 +186,13 @@ def test_lines_are_counted_after_formatting_and_without_comments(checkout):
     assert "bucket_sort: 1 lines of ParaC, 4 of CUDA, ratio 0.25" in said
 
 
+def test_an_interrupted_run_writes_nothing(checkout):
+    done = checkout.run(sys.executable, "benchmarks/report.py", "--version=v",
+                        "sh", "-c", "sleep 1; kill -INT $PPID", status=1)
+    assert done.stderr == "error: interrupted, so no results are written\n"
+    assert not list(checkout.folder.glob("results*"))
+
+
 def test_cudnn_is_found_inside_a_python_package(checkout):
     package = checkout / "site packages/nvidia/cudnn"
     for name in ("include/cudnn.h", "lib/libcudnn.so.9"):
@@ -189,3 +203,7 @@ def test_cudnn_is_found_inside_a_python_package(checkout):
     assert checkout.run(*find, env=env).stdout == f"{package}/lib/libcudnn.so.9\n"
     assert (checkout / "links/include/cudnn.h").read_text() == "include/cudnn.h"
     assert checkout.run(*find, env={**env, "CUDNN_HOME": "absent"}).stdout == ""
+    conda = {"CONDA_PREFIX": str(package), "CUDNN_HOME": "", "PYTHONPATH": ""}
+    (checkout / "python3").symlink_to(shutil.which("false"))
+    conda["PATH"] = f"{checkout.folder}:{os.environ['PATH']}"
+    assert checkout.run(*find, env=conda).stdout == f"{package}/lib/libcudnn.so.9\n"

@@ -10,11 +10,11 @@ BUILT = "build/benchmarks"
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 def test_the_gpu_program_builds_with_and_without_cudnn_and_from_a_kit(gpu_checkout):
     checkout = gpu_checkout
-    for env in ({}, {"CUDNN_HOME": "absent"}):
-        said = checkout.make_benchmarks("times", env=env).stderr
+    for words in ([], ["CUDNN_HOME=absent"]):
+        said = checkout.make_benchmarks("times", *words).stderr
         linked = b"libcudnn.so.9" in (checkout / BUILT / "times").read_bytes()
         assert ("Skipping cuDNN" in said) != linked
-        assert not (linked and env)
+        assert not (linked and words)
         assert "times need a GPU" in checkout.run(f"{BUILT}/times", status=1).stderr
 
     checkout.run("make", "--assume-old=all", "bench-kit")
