@@ -5,11 +5,15 @@ import re
 import shutil
 import subprocess
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 # With these, nvcc leaves what `kernels_of` reads. They do not change the code.
 NVCC_FLAGS = ["-lineinfo", "--keep"]
+
+# A line of PTX, and the file and line that it was made from.
+Origin = tuple[str, str, int]
 
 
 @dataclass(frozen=True)
@@ -21,15 +25,15 @@ class Instruction:
     file: str  # of the innermost call outside the toolkit's headers
     line: int
 
-    def __str__(self):
+    def __str__(self) -> str:
         return f"{self.operation} at {self.file}:{self.line}"
 
     @property
-    def kind(self):
+    def kind(self) -> str:
         return self.operation.split(".")[0]
 
     @property
-    def divides(self):
+    def divides(self) -> bool:
         """The hardware has no such instruction. It takes a reciprocal, which ptxas may move out of
         a loop while the multiplications and corrections stay. One by a literal is a multiplication.
         """
@@ -37,15 +41,15 @@ class Instruction:
         return bool(is_division or re.match(r"I2F\b.*\.RP", self.operation))
 
     @property
-    def loads(self):
+    def loads(self) -> bool:
         return self.kind in ("LDG", "LDGSTS", "LD")
 
     @property
-    def stores(self):
+    def stores(self) -> bool:
         return self.kind in ("STG", "ST")
 
     @property
-    def is_wide(self):
+    def is_wide(self) -> bool:
         return ".128" in self.operation
 
 
@@ -56,10 +60,10 @@ class Kernel:
     loops: list[list[Instruction]]  # each with those inside it
     innermost_loops: list[list[Instruction]]
 
-    def divisions_in_loops(self):
+    def divisions_in_loops(self) -> list[str]:
         return sorted({f"{at.file}:{at.line}" for loop in self.loops for at in loop if at.divides})
 
-    def narrow_accesses(self):
+    def narrow_accesses(self) -> list[Instruction]:
         """The loads of each innermost loop that has no load of 128 bits, and its stores likewise.
         Narrow ones beside a wide one serve a matrix's end, or one that is not aligned."""
         found = []
@@ -72,7 +76,7 @@ class Kernel:
         return found
 
 
-def faults_in(kernels):
+def faults_in(kernels: dict[str, Kernel]) -> list[str]:
     """Spills are on the stack too. The fallbacks for 64-bit indices may divide."""
     faults = []
     for name, kernel in sorted(kernels.items()):
@@ -84,30 +88,32 @@ def faults_in(kernels):
     return faults
 
 
-def find_nvdisasm(build):
-    folders = [str(Path(build) / "nvdisasm/nvidia/cu13/bin"), *os.get_exec_path()]
+def find_nvdisasm(build: Path) -> str:
+    folders = [str(build / "nvdisasm/nvidia/cu13/bin"), *os.get_exec_path()]
     found = shutil.which("nvdisasm", path=os.pathsep.join(folders))
     assert found, f"there is no nvdisasm; run scripts/install-nvdisasm {build}"
     return found
 
 
-def origins_in(ptx):
-    """By line number: the PTX, and the file and line that it was made from."""
+def origins_in(ptx: str) -> list[Origin]:
+    """By line number, which starts at 1."""
     files = {number: Path(path).name for number, path in re.findall(r'\.file\s+(\d+) "(.*?)"', ptx)
              if path.endswith(".cu") or Path(path).parent.name == "parac"}
-    origins, places, place = [None], {}, ("", 0)
+    place = ("", 0)
+    origins, places = [("", *place)], dict[str, tuple[str, int]]()
     for text in ptx.splitlines():
         if mark := re.match(r"\s*\.loc\s+((\d+) ([1-9]\d*) \d+)(?:.*inlined_at (.*))?", text):
-            place = (files[mark[2]], int(mark[3])) if mark[2] in files else places.get(mark[4], place)
-            places[mark[1]] = place
+            spot, file, line, caller = mark.groups()
+            place = (files[file], int(line)) if file in files else places.get(caller, place)
+            places[spot] = place
         origins.append((text, *place))
     return origins
 
 
-def loops_in(instructions, labels):
+def loops_in(instructions: list[Instruction], labels: dict[str, int]) -> Iterator[set[int]]:
     """As sets of positions. A branch back is a loop only if its target is on the path that led to
     it, since ptxas also puts rare paths after the end, from where they branch back."""
-    def successors(position):
+    def successors(position: int) -> list[int]:
         at = instructions[position]
         targets = [labels[label] for label in re.findall(r"\.L_x_\d+", at.operands)]
         if at.kind not in ("BRA", "BRX", "EXIT", "RET"):
@@ -140,7 +146,7 @@ def loops_in(instructions, labels):
         yield body
 
 
-def own_name(mangled):
+def own_name(mangled: str) -> str:
     """The last of the names that are nested in _ZN...E."""
     name, rest = mangled, mangled.removeprefix("_Z").removeprefix("N")
     while length := re.match(r"\d+", rest):
@@ -149,7 +155,7 @@ def own_name(mangled):
     return name
 
 
-def read_kernel(mangled, listing, origins, stack_bytes):
+def read_kernel(mangled: str, listing: str, origins: list[Origin], stack_bytes: int) -> Kernel:
     instructions, labels, origin = [], {}, ("", "", 0)
     for text in listing.splitlines():
         if found := re.match(r"\s*/\*\w+\*/\s+(@\S+ )?([\w.]+) ?(.*);", text):
@@ -165,7 +171,7 @@ def read_kernel(mangled, listing, origins, stack_bytes):
                     for which in (bodies, innermost)))
 
 
-def kernels_of(source, build):
+def kernels_of(source: Path, build: Path) -> dict[str, Kernel]:
     """By name. nvcc has built `source` for sm_90, in its own folder and with NVCC_FLAGS."""
     cubin, = source.parent.glob(f"{source.stem}.*cubin")
     listing = subprocess.run([find_nvdisasm(build), "--print-line-info-ptx", cubin], check=True,

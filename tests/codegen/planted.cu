@@ -1,4 +1,6 @@
 // What a reading of machine code must find, beside what it must let pass.
+#include <cuda_runtime.h>
+
 __global__ void wide_copy(uint4* to, const uint4* from, int n) {
   for (int i = threadIdx.x; i < n; i += 256) to[i] = from[i];
 }
@@ -31,9 +33,9 @@ __global__ void harmless_divisions(int* v, float* w, int n, int divisor) {
   }
 }
 
-// ptxas puts the path for a divided warp after the end, from where it branches back.
+// Like every kernel, it ends in a branch to itself that is never reached.
 __global__ void no_loop(int* v, int divisor) {
-  if (v[threadIdx.x] > 0) v[threadIdx.x] = __shfl_xor_sync(~0U, v[32], 1) / divisor;
+  if (v[threadIdx.x] > 0) v[threadIdx.x] = v[32] / divisor;
 }
 
 __global__ void array_on_the_stack(int* v, int n) {

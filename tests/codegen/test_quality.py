@@ -33,9 +33,9 @@ def test_no_kind_of_program_has_a_stack_frame_or_divides_in_a_loop(tmp_path):
 
 def test_planted_divisions_and_stack_frames_are_found_and_nothing_else(planted):
     assert faults_in(planted) == ["array_on_the_stack: a stack frame of 256 bytes",
-                                  "changing_divisor: a division in a loop, at planted.cu:19",
-                                  "fixed_divisor: a division in a loop, at planted.cu:15",
-                                  "long_division: a division in a loop, at planted.cu:23"]
+                                  "changing_divisor: a division in a loop, at planted.cu:21",
+                                  "fixed_divisor: a division in a loop, at planted.cu:17",
+                                  "long_division: a division in a loop, at planted.cu:25"]
     assert planted["harmless_divisions"].loops and not planted["no_loop"].loops
 
 
@@ -44,5 +44,5 @@ def test_planted_narrow_copies_are_found(planted):
         return {str(access) for access in planted[name].narrow_accesses()}
 
     assert planted["wide_copy"].loops and not narrow("wide_copy")
-    assert narrow("narrow_copy") == {"LDG.E at planted.cu:7", "STG.E at planted.cu:7"}
-    assert narrow("narrow_store") == {"STG.E at planted.cu:11"}
+    assert narrow("narrow_copy") == {"LDG.E at planted.cu:9", "STG.E at planted.cu:9"}
+    assert narrow("narrow_store") == {"STG.E at planted.cu:13"}
