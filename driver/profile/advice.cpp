@@ -58,8 +58,9 @@ class Adviser {
       ++runs;
       // No rule speaks for leaving a nest to paracc, so only a run can.
       if (trial.cost ? !trial.helps_with(finding) : move.is_fresh_start) continue;
-      return {finding, source_line(start_.journal.loops.at(move.position).source->range),
-              move.position, text_of(move.lines.at(move.position)), trial.cost};
+      return {finding,       source_line(start_.journal.loops.at(move.position).source->range),
+              move.position, text_of(move.lines.at(move.position)),
+              trial.cost,    move.is_fresh_start};
     }
     return {finding};
   }

@@ -11,8 +11,9 @@ struct Advice {
   // The rest is empty if nothing that was tried helps.
   SourceLine loop;
   std::string position;
-  std::string clauses;         // all that the loop should have; none leaves it to paracc
-  std::optional<double> cost;  // as a share of the present one, if there was time to run it
+  std::string clauses;             // all that the loop should have; none leaves it to paracc
+  std::optional<double> cost;      // as a share of the present one, if there was time to run it
+  bool is_for_whole_nest = false;  // the loops inside lose their directives too
 };
 
 // Every directive that it gives has been compiled.

@@ -94,9 +94,10 @@ Table launches_of(const Breakdown& breakdown, const Registers& registers,
 Summary::Hint hint_of(const Advice& advice, const ir::Function& kernel) {
   Summary::Hint hint = {.action = "no directive that was tried helps", .clauses = advice.clauses};
   if (advice.position.empty()) return hint;
+  const char* removal = advice.is_for_whole_nest ? "remove the directives of the nest"
+                                                 : "remove the directives of the loop";
   hint.action =
-      fmt::format("{} at line {} (@{})",
-                  advice.clauses.empty() ? "remove the directives of the nest" : "give the loop",
+      fmt::format("{} at line {} (@{})", advice.clauses.empty() ? removal : "give the loop",
                   name_of(advice.loop, kernel), advice.position);
   hint.effect = advice.cost
                     ? fmt::format("estimated cost: {} of the present", percent(*advice.cost, 1))

@@ -81,6 +81,12 @@ def test_each_problem_has_its_directive(paracc, signature, pragma, nest, sizes, 
     assert remedy in suggestion(profile(paracc, source, *sizes.split()), problem)[1]
 
 
+def test_a_loop_that_is_kept_in_order_is_the_one_to_lose_its_directive(paracc):
+    output = profile(paracc, "kernel k(inout float x[N]) {\n  #pragma opi sequential\n"
+                     "  for (i in N) x[i] *= 2;\n}\n", "N=2000")
+    assert "remove the directives of the loop at line 3 (@1)" in output
+
+
 def test_a_directive_that_does_not_compile_is_not_suggested(paracc):
     output = profile(paracc, "kernel k(inout float x[N]) {\n"
                      "  for (i in 1:N) x[i] = sin(x[i - 1]);\n}\n", "N=200")
