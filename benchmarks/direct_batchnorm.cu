@@ -99,8 +99,8 @@ Card open_card(const void* kernel) {
   return card;
 }
 
-// Leaves `channels` at 0 for a shape that it cannot cut. `on_chip` is in vectors.
-Plan cut_into_strips(const DirectShape& shape, int lanes, int on_chip) {
+// Leaves `channels` at 0 for a shape that it cannot cut. `in_block` is in vectors.
+Plan cut_into_strips(const DirectShape& shape, int lanes, const Card& card, int in_block) {
   Plan plan = {};
   int rows = shape.batch;
   if (shape.channels_last) {
@@ -108,7 +108,9 @@ Plan cut_into_strips(const DirectShape& shape, int lanes, int on_chip) {
     rows *= shape.plane;
     plan.row_stride = shape.channels / lanes;
     // 64 bytes are one burst of memory, and 32 are one sector.
-    plan.columns = std::gcd(plan.row_stride, rows <= on_chip / 4 ? 4 : 2);
+    const bool starves =
+        plan.row_stride / 4 * card.cluster <= card.sms / 2 && rows <= card.cluster * in_block / 4;
+    plan.columns = std::gcd(plan.row_stride, rows <= card.sms * in_block / 4 && !starves ? 4 : 2);
     plan.channels = plan.columns * lanes;
   } else {
     const int together = lanes / std::gcd(shape.plane, lanes);
@@ -144,8 +146,8 @@ cudaError_t direct_batchnorm(const Call& call, const DirectShape& shape, void* w
         threads == large_block ? card.block_shared : card.sm_shared / 2 - reserved_bytes;
     return (bytes - scratch_bytes) / (threads * item_bytes);
   };
-  Plan plan = cut_into_strips(shape, width<typename Pass<Call>::Element>,
-                              card.sms * large_block * (held + slots(large_block)));
+  Plan plan = cut_into_strips(shape, width<typename Pass<Call>::Element>, card,
+                              large_block * (held + slots(large_block)));
   if (plan.channels == 0 || plan.strips <= 0 || plan.vectors <= 0) return cudaErrorInvalidValue;
 
   int threads = small_block;

@@ -219,6 +219,10 @@ struct Printer {
       case Op::IsInf: return call("parac::is_inf", expr);
       case Op::IsFinite: return call("parac::is_finite", expr);
       case Op::SignBit: return call("parac::sign_bit", expr);
+      case Op::Aligned:
+        return {fmt::format("parac::is_aligned(&{}, {})", exact(expr->operands[0]).text,
+                            expr->operands[1]->value.integer),
+                Type::Bool};
       case Op::ThreadIndex: return {"threadIdx.x", Type::UInt};
       case Op::BlockIndex: return {"blockIdx.x", Type::UInt};
       case Op::BlockCount: return {"gridDim.x", Type::UInt};

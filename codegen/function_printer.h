@@ -68,6 +68,7 @@ class FunctionPrinter {
                     const std::vector<ir::Symbol>& parameters, const std::vector<ir::Stmt>& tables,
                     ir::SourceRange range);
   static std::string_view combiner_name(ir::Combiner combiner);
+  static std::string maker_of(ir::Collective::Kind kind, const ir::Reduction& reduction);
 
   File& file_;
   Side side_;

@@ -15,14 +15,23 @@ using ir::Stmt;
 using ir::Symbol;
 
 std::string team_kind(const ir::Team& team) {
+  if (team.elastic) return "ElasticTeam";
   if (team.blocks > 1) return team.is_cluster ? "ClusterTeam" : "BlocksTeam";
   return team.whole_block ? "BlockTeam" : "WarpTeam";
 }
 
 // It keeps count of its meetings.
-bool is_object(const ir::Team& team) { return team.blocks > 1 && !team.is_cluster; }
+bool is_object(const ir::Team& team) {
+  return team.elastic || (team.blocks > 1 && !team.is_cluster);
+}
 
 std::string team_type(const ir::Team& team) {
+  if (const std::optional<ir::Elastic>& elastic = team.elastic) {
+    static constexpr std::array strips = {"Row", "Planes", "Columns"};
+    return fmt::format("parac::ElasticTeam<parac::Strip::{}, {}, {}, {}>",
+                       strips.at(static_cast<size_t>(elastic->strip)), elastic->width,
+                       elastic->widest, elastic->words);
+  }
   return fmt::format("parac::{}<{}, {}, {}{}>", team_kind(team), team.lanes, team.stride,
                      team.threads, team.blocks > 1 ? fmt::format(", {}", team.blocks) : "");
 }
@@ -45,6 +54,16 @@ std::string_view FunctionPrinter::combiner_name(ir::Combiner combiner) {
   return spellings.at(static_cast<size_t>(combiner));
 }
 
+// The runtime's function that makes one argument of the values, if they go as one.
+std::string FunctionPrinter::maker_of(ir::Collective::Kind kind, const ir::Reduction& reduction) {
+  using enum ir::Collective::Kind;
+  if (kind == Share) return "copy_of";
+  if (reduction.squares_deviations) return "deviations";
+  if (kind != Reduce && kind != Gather) return "";
+  return fmt::format("{}<parac::{}>", kind == Reduce ? "partial" : "total",
+                     combiner_name(reduction.combiner));
+}
+
 void FunctionPrinter::print(const ir::Launch& launch, ir::SourceRange range) {
   std::vector<Symbol> parameters;
   std::vector<Stmt> tables;
@@ -61,14 +80,20 @@ void FunctionPrinter::print(const ir::Launch& launch, ir::SourceRange range) {
       names.claim_global(fmt::format("{}_{}", stem_, launch.name.empty() ? "kernel" : launch.name));
   FunctionPrinter(file_, Side::Device).print_global(launch, name, parameters, tables, range);
 
-  std::vector<std::string> grid = {expr_.converted(launch.blocks), std::to_string(launch.threads)};
+  const std::optional<ir::Sizing>& sizing = launch.sizing;
+  std::vector<std::string> grid = {
+      expr_.converted(launch.blocks),
+      sizing ? expr_.converted(sizing->threads) : std::to_string(launch.threads)};
   if (launch.shared_bytes) grid.push_back(expr_.converted(launch.shared_bytes));
   if (grid.back() == "0") grid.pop_back();
-  const std::string grouping =
-      launch.team_blocks == 1
-          ? ""
-          : fmt::format(".in_{}({})", launch.has_clusters ? "clusters" : "teams",
-                        launch.team_blocks);
+  std::string grouping;
+  if (launch.team_blocks > 1)
+    grouping =
+        fmt::format(".in_{}({})", launch.has_clusters ? "clusters" : "teams", launch.team_blocks);
+  if (sizing && sizing->is_cooperative) {
+    grouping = fmt::format(".in_elastic_teams({}, {})", expr_.converted(sizing->team_blocks),
+                           expr_.converted(sizing->is_cooperative));
+  }
   std::vector<std::string> arguments = {
       name, fmt::format("parac::Grid({}){}", joined(grid), grouping), stream_};
   for (const Symbol& symbol : parameters) arguments.push_back(names.of(symbol));
@@ -106,24 +131,24 @@ void FunctionPrinter::print(const ir::Collective& collective, ir::SourceRange ra
   using Kind = ir::Collective::Kind;
   if (collective.team == ir::Team{}) return out.line("parac::finish_copies();", range);
   const std::string& team = team_aliases_.at(team_type(collective.team));
-  if (collective.kind == Kind::Join) {
-    out.line(
-        fmt::format("{} {}({});", team_type(collective.team), team, names.of(collective.scratch)),
-        range);
-    return;
-  }
   std::vector<std::string> arguments;
   if (collective.scratch && collective.kind != Kind::Barrier) {
     arguments.push_back(names.of(collective.scratch));
+  }
+  if (collective.kind == Kind::Join) {
+    arguments.push_back(collective.meeting ? names.of(collective.meeting) : "nullptr");
+    for (const ir::Expr& argument : collective.arguments)
+      arguments.push_back(expr_.converted(argument));
+    return out.line(fmt::format("{} {}({});", team_type(collective.team), team, joined(arguments)),
+                    range);
   }
   for (const ir::Reduction& reduction : collective.reductions) {
     std::vector<std::string> values;
     values.reserve(reduction.values.size());
     for (const Symbol& value : reduction.values) values.push_back(names.of(value));
-    arguments.push_back(collective.kind == Kind::Reduce
-                            ? fmt::format("parac::partial<parac::{}>({})",
-                                          combiner_name(reduction.combiner), joined(values))
-                            : joined(values));
+    const std::string maker = maker_of(collective.kind, reduction);
+    arguments.push_back(maker.empty() ? joined(values)
+                                      : fmt::format("parac::{}({})", maker, joined(values)));
   }
   std::string operation;
   switch (collective.kind) {
@@ -131,6 +156,9 @@ void FunctionPrinter::print(const ir::Collective& collective, ir::SourceRange ra
     case Kind::Barrier: operation = "barrier"; break;
     case Kind::Reduce: operation = "reduce"; break;
     case Kind::Broadcast: operation = "broadcast"; break;
+    case Kind::Gather: operation = "gather"; break;
+    case Kind::Share: operation = "share"; break;
+    case Kind::Leave: operation = "leave"; break;
     case Kind::Scan:
       operation =
           fmt::format("scan<parac::{}>", combiner_name(collective.reductions.at(0).combiner));

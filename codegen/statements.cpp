@@ -103,7 +103,8 @@ std::string FunctionPrinter::simple_text(const Stmt& stmt) {
   if (const auto* store = stmt->as<ir::Store>()) {
     if (!store->count && store->width == 1) return expr_.assignment(store->target, store->value);
     std::string_view operation = "store";
-    if (registers_.contains(store->target->symbol)) operation = "load";
+    if (registers_.contains(store->target->symbol))
+      operation = registers_.contains(store->value->symbol) ? "copy" : "load";
     if (shared_.contains(store->target->symbol))
       operation = registers_.contains(store->value->symbol) ? "store_shared" : "start_copy";
     return fmt::format("parac::{}<{}>(&{}, &{}{})", operation, store->width,

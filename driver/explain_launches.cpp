@@ -42,10 +42,15 @@ std::string shape_of(const ir::Launch& launch, const PlannedLaunch* planned) {
   const std::optional<int64_t> blocks =
       planned != nullptr ? planned->blocks : passes::constant_of(launch.blocks);
   if (blocks) text = counted(*blocks, "block") + " of ";
-  text += counted(launch.threads, "thread");
-  if (launch.team_blocks > 1)
-    text += fmt::format(", in {} of {}", launch.has_clusters ? "clusters" : "teams",
-                        launch.team_blocks);
+  const PlannedLaunch unknown;
+  const PlannedLaunch& known = planned != nullptr ? *planned : unknown;
+  if (launch.sizing && !known.threads) text += "up to ";
+  text += counted(known.threads.value_or(launch.threads), "thread");
+  const int64_t team_blocks = known.team_blocks.value_or(launch.team_blocks);
+  if (team_blocks > 1)
+    text +=
+        fmt::format(", in {} of {}",
+                    known.has_clusters || launch.has_clusters ? "clusters" : "teams", team_blocks);
   if (planned != nullptr && planned->shared_bytes.value_or(0) > 0)
     text += fmt::format(", {} bytes of shared memory", *planned->shared_bytes);
   const bool may_vary = planned != nullptr && planned->blocks && planned->is_repeated;
@@ -60,8 +65,13 @@ std::string memory_of(const ir::Launch& launch, const ir::Function& kernel) {
   int width = 1;
   ir::walk(launch.body, [&](const Stmt& stmt) {
     const auto* collective = stmt->as<ir::Collective>();
-    if (collective != nullptr && collective->scratch) plumbing.insert(collective->scratch);
-    if (const auto* copy = stmt->as<ir::Store>(); copy != nullptr && copy->count) {
+    if (collective != nullptr) {
+      const ir::SymbolSet used = ir::uses_of(stmt).read;
+      if (collective->team.elastic) plumbing.insert(used.begin(), used.end());
+      if (collective->scratch) plumbing.insert(collective->scratch);
+    }
+    if (const auto* copy = stmt->as<ir::Store>();
+        copy != nullptr && (copy->count || copy->width > 1)) {
       width = std::max(width, copy->width);
       staged.insert({copy->target->symbol, copy->value->symbol});
     }
@@ -77,7 +87,8 @@ std::string memory_of(const ir::Launch& launch, const ir::Function& kernel) {
   }
   const ir::Uses uses = ir::uses_of(launch.body);
   for (const ir::Symbol& matrix : kernel.workspace) {
-    if (uses.written.contains(matrix)) names.back().push_back(matrix->name);
+    if (uses.written.contains(matrix) && !plumbing.contains(matrix))
+      names.back().push_back(matrix->name);
   }
   constexpr std::array places = {"registers", "shared memory", "the workspace"};
   std::string text = width > 1 ? fmt::format("{} elements an access", width) : "";

@@ -36,6 +36,8 @@ struct Around {
 Runner runner_of(const Stmt& loop, const Around& around) {
   const opi::Clause* team = passes::find_clause(loop, ClauseKind::Team);
   if (team == nullptr) {
+    if (around.team == TeamKind::Elastic)
+      return {.text = passes::is_parallel(loop) ? "spread over lanes" : "in one thread"};
     if (around.team)
       return {.text = around.team > TeamKind::Thread ? "in every lane" : "in one thread"};
     if (around.is_in_one_block) return {.text = "in one block"};
@@ -46,6 +48,7 @@ Runner runner_of(const Stmt& loop, const Around& around) {
   std::string name = fmt::format("a {}", opi::name_of(team->team));
   if (team->team >= TeamKind::Blocks)
     name = team->numbers.empty() ? "many blocks" : fmt::format("{} blocks", team->numbers[0]);
+  if (team->team == TeamKind::Elastic) name = "an elastic team";
   if (passes::find_clause(loop, ClauseKind::Tile) != nullptr) return {.text = name + " per tile"};
   if (team->iterations > 1)
     return {.text = fmt::format("{} per {} iterations", name, team->iterations)};

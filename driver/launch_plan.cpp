@@ -39,6 +39,7 @@ class Evaluator {
       case Op::SharedLimit: return ir::Value{.integer = card_.shared_bytes};
       case Op::GridLimit: return ir::Value{.integer = card_.grid_blocks};
       case Op::ClusterLimit: return ir::Value{.integer = card_.cluster_blocks};
+      case Op::Aligned: return ir::Value{.integer = 1};
       case Op::Reciprocal:
       case Op::Quotient: return {};
       case Op::And: return connective(expr, 0);
@@ -265,6 +266,11 @@ class Planner {
     auto planned = std::ranges::find(plan_.launches, stmt, &PlannedLaunch::stmt);
     if (planned == plan_.launches.end()) {
       planned = plan_.launches.insert(planned, {stmt, blocks, number(launch.shared_bytes)});
+      if (const std::optional<ir::Sizing>& sizing = launch.sizing) {
+        planned->threads = number(sizing->threads);
+        planned->team_blocks = number(sizing->team_blocks);
+        planned->has_clusters = sizing->is_cooperative && number(sizing->is_cooperative) == 0;
+      }
     }
     planned->is_certain |= is_certain();
     planned->is_repeated |= loop_depth_ > 0;
@@ -289,10 +295,10 @@ Known result_of(const ir::Function& function, Values arguments, const Card& card
 }  // namespace
 
 Card card_of(int architecture) {
-  constexpr int first_with_clusters = 90;
   constexpr int64_t largest_cluster = 16;
   return {passes::most_shared_bytes(architecture),
-          architecture >= first_with_clusters ? largest_cluster : 1, passes::multiprocessors};
+          architecture >= passes::first_with_clusters ? largest_cluster : 1,
+          passes::multiprocessors};
 }
 
 LaunchPlan plan_launches(const ir::Function& kernel, const Values& values, const Card& card) {

@@ -21,6 +21,11 @@ struct PlannedLaunch {
   // On its first turn, if a loop repeats it. None if it depends on a value that is not known.
   std::optional<int64_t> blocks;
   std::optional<int64_t> shared_bytes;
+  // Of elastic teams.
+  std::optional<int64_t> threads;
+  std::optional<int64_t> team_blocks;
+  bool has_clusters = false;
+
   bool is_certain = false;   // no open branch or loop stands in its way
   bool is_repeated = false;  // by a loop of the launcher
 

@@ -17,7 +17,8 @@ std::string_view name_of(Combiner combiner) {
 }
 
 std::string_view name_of(Collective::Kind kind) {
-  static constexpr std::array names = {"barrier", "reduce", "scan", "broadcast", "join"};
+  static constexpr std::array names = {"barrier", "reduce", "scan",  "broadcast",
+                                       "join",    "gather", "share", "leave"};
   return names.at(static_cast<size_t>(kind));
 }
 
@@ -257,15 +258,19 @@ class Printer {
 
   void print(const Launch& launch) {
     for (const std::string& comment : launch.mapping) line("// " + comment);
-    braced(fmt::format("launch {}(blocks = {}, threads = {}{}{})", launch.name,
-                       exact(launch.blocks), launch.threads,
-                       launch.team_blocks > 1 ? fmt::format(", {} a team", launch.team_blocks) : "",
-                       launch.shared_bytes ? ", shared = " + exact(launch.shared_bytes) : ""),
-           launch.body);
+    braced(
+        fmt::format("launch {}(blocks = {}, threads = {}{}{})", launch.name, exact(launch.blocks),
+                    launch.sizing ? exact(launch.sizing->threads) : std::to_string(launch.threads),
+                    launch.team_blocks > 1 ? fmt::format(", {} a team", launch.team_blocks) : "",
+                    launch.shared_bytes ? ", shared = " + exact(launch.shared_bytes) : ""),
+        launch.body);
   }
 
   void print(const Collective& collective) {
     const Team& team = collective.team;
+    if (team.elastic)
+      return line(fmt::format("{}({}) over an elastic team;", name_of(collective.kind),
+                              reductions(collective.reductions)));
     line(fmt::format("{}({}) over {} lanes {} apart in {} of {}{};", name_of(collective.kind),
                      reductions(collective.reductions), team.lanes, team.stride,
                      team.whole_block ? "a block" : "a group", team.threads,

@@ -40,6 +40,8 @@ struct Reduction {
   Combiner combiner = Combiner::Sum;
   std::vector<Symbol> values;
   bool last_wins = false;
+  // Only for an elastic team: the values are those of parac::deviations.
+  bool squares_deviations = false;
 };
 
 // What the analysis found out about a loop whose iterations may run at the same time.
@@ -49,6 +51,23 @@ struct Parallelism {
   SymbolSet shared_updates;  // matrices whose updates must then be atomic
 };
 
+// Which of the adjacent iterations that an elastic team takes the elements of a vector belong to.
+enum class Strip : uint8_t {
+  Row,      // there is only one
+  Planes,   // one or two
+  Columns,  // each to its own
+};
+
+// What is fixed about a team whose size the launcher chooses. See parac/elastic.cuh.
+struct Elastic {
+  Strip strip = Strip::Row;
+  int width = 1;   // elements a vector
+  int widest = 1;  // iterations a strip
+  int words = 1;   // that one Collective moves for one iteration
+
+  bool operator==(const Elastic&) const = default;
+};
+
 // The threads that run one iteration together: `lanes` of them, `stride` apart, within an aligned
 // group of `threads` that holds `stride` such teams. A group is a warp, or whole blocks.
 struct Team {
@@ -56,8 +75,9 @@ struct Team {
   int stride = 1;
   int threads = 1;
   bool whole_block = false;
-  int blocks = 1;           // if several, `threads` are those of them all
-  bool is_cluster = false;  // else several blocks meet through global memory
+  int blocks = 1;                  // if several, `threads` are those of them all
+  bool is_cluster = false;         // else several blocks meet through global memory
+  std::optional<Elastic> elastic;  // then the rest says nothing
 
   bool operator==(const Team&) const = default;
 };
@@ -105,8 +125,9 @@ struct Declare {
 struct Store {
   Expr target;  // a Read
   Expr value;
-  // Flat code only: copies `count` elements from these two on, in one access if they are `width`.
-  // With a `width` and no `count`, they are that many, and aligned.
+  // Lowered code only: copies `count` elements from these two on, in one access if they are
+  // `width`. With a `width` and no `count`, they are that many, and aligned; a matrix in registers
+  // may then be of uints, into which narrower elements are packed.
   Expr count;
   int width = 1;
 };
@@ -200,6 +221,13 @@ struct Print {
   std::vector<Expr> arguments;
 };
 
+// How the launcher divides a grid into elastic teams.
+struct Sizing {
+  Expr threads;         // a block
+  Expr team_blocks;     // which make a cluster if they meet and the launch is not cooperative
+  Expr is_cooperative;  // null if they never meet
+};
+
 // Lowered host code only: runs `body` on each thread of a one-dimensional grid. The body reads
 // host scalars but never assigns them. No blocks means no launch.
 struct Launch {
@@ -213,6 +241,8 @@ struct Launch {
   bool has_clusters = false;
   Expr shared_bytes;
   Stmt body;
+  // Then `threads` is only a bound, and the body is the code of one thread from the start.
+  std::optional<Sizing> sizing;
 };
 
 // Lowered device code only: an operation that every thread of a team reaches.
@@ -222,12 +252,17 @@ struct Collective {
     Reduce,     // every lane gets the combined values
     Scan,       // values[0] becomes that of the lanes before, and values[1] that of all lanes
     Broadcast,  // every lane gets the first lane's values
-    Join,       // comes first if blocks meet through global memory, which is then its scratch
+    Join,       // comes first if blocks meet through global memory
+    Gather,     // elastic: from each thread's values[0], leaders get the combined values[1]
+    Share,      // elastic: each thread's values[1] become its leaders' values[0]
+    Leave,      // elastic: comes last
   };
   Kind kind = Kind::Barrier;
   Team team;
   std::vector<Reduction> reductions;
-  Symbol scratch;  // shared memory through which the warps of a block meet, or null
+  Symbol scratch;               // shared memory through which the warps of a block meet, or null
+  Symbol meeting;               // of a Join: the global memory
+  std::vector<Expr> arguments;  // of an elastic team's Join
 };
 
 using StmtData = std::variant<Block, Declare, Store, Atomic, If, For, While, Scope, Jump, Return,

@@ -49,6 +49,10 @@ void expr_fields(Node& node, const Action& action) {
     for (auto& argument : node.arguments) act(argument);
   } else if constexpr (is_one_of<Node, Launch>) {
     act(node.blocks, node.shared_bytes);
+    if (auto& sizing = node.sizing)
+      act(sizing->threads, sizing->team_blocks, sizing->is_cooperative);
+  } else if constexpr (is_one_of<Node, Collective>) {
+    for (auto& argument : node.arguments) act(argument);
   }
 }
 
@@ -93,7 +97,9 @@ void add_own_uses(const Stmt& stmt, Uses& uses) {
     for (const Reduction& reduction : collective->reductions) {
       exchanged.insert(exchanged.end(), reduction.values.begin(), reduction.values.end());
     }
-    if (collective->scratch) exchanged.push_back(collective->scratch);
+    for (const Symbol& memory : {collective->scratch, collective->meeting}) {
+      if (memory) exchanged.push_back(memory);
+    }
     uses.read.insert(exchanged.begin(), exchanged.end());
     uses.written.insert(exchanged.begin(), exchanged.end());
   }

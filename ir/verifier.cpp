@@ -7,6 +7,7 @@
 
 #include "ir/diagnostic.h"
 #include "ir/printer.h"
+#include "ir/traverse.h"
 
 namespace paracc::ir {
 namespace {
@@ -41,6 +42,7 @@ bool is_well_typed(const ExprNode& node) {
     case Op::Reinterpret: return bytes_of(first) == bytes_of(node.type);
     case Op::SortKey: return node.type == bits_type(first);
     case Op::FromSortKey: return first == bits_type(node.type);
+    case Op::Aligned: return node.operands[0]->is_read() && node.type == Type::Bool;
     case Op::Reciprocal: return first == Type::Int && node.type == Type::ULong;
     case Op::Quotient: return first == Type::Int && last == Type::ULong && node.type == Type::Int;
     case Op::Ldexp: return node.type == first && first >= Type::Float && last == Type::Int;
@@ -270,10 +272,13 @@ class Verifier {
 
   void check(const Store& store) {
     target(store.target);
-    typed(store.value, store.target->type);
-    if (!store.count) return;
-    expect(function_.flat && store.value->is_read(), "is no source for a wide copy", store.value);
-    typed(store.count, Type::Long);
+    const bool packs = store.width > 1 && !store.count &&
+                       (store.target->type == Type::UInt || store.value->type == Type::UInt);
+    typed(store.value, packs ? store.value->type : store.target->type);
+    if (!store.count && store.width == 1) return;
+    expect(function_.lowered && store.value->is_read(), "is no source for a wide copy",
+           store.value);
+    if (store.count) typed(store.count, Type::Long);
   }
 
   void check(const Atomic& atomic) {
@@ -364,9 +369,9 @@ class Verifier {
   void check(const Launch& launch) {
     expect(function_.lowered && !in_launch_, "a Launch is outside lowered host code");
     expect(launch.threads > 0, "a Launch has no threads");
-    expression(launch.blocks);
+    expect(launch.blocks != nullptr, "a Launch has no blocks");
     expect(is_integer(launch.blocks->type), "is not a number of blocks", launch.blocks);
-    if (launch.shared_bytes) expression(launch.shared_bytes);
+    for_each_own_expr(make(launch), [&](const Expr& own) { expression(own); });
     std::vector<Target> host_targets = std::exchange(targets_, {});
     in_launch_ = true;
     scoped(launch.body);
@@ -374,9 +379,11 @@ class Verifier {
     targets_ = std::move(host_targets);
   }
 
-  void check(const Collective& collective) const {
+  void check(const Collective& collective) {
     expect(in_launch_, "a Collective is outside a launch");
     if (collective.scratch) visible(collective.scratch);
+    if (collective.meeting) visible(collective.meeting);
+    for (const Expr& argument : collective.arguments) expression(argument);
     for (const Reduction& reduction : collective.reductions) {
       for (const Symbol& value : reduction.values) assigned(value);
     }

@@ -51,8 +51,8 @@ const ClauseFacts& facts_of(ClauseKind kind) {
 }
 
 const std::vector<std::string_view>& team_words() {
-  static const std::vector<std::string_view> words = {"thread",  "warp",   "block",
-                                                      "cluster", "blocks", "grid"};
+  static const std::vector<std::string_view> words = {"thread", "warp", "block",  "cluster",
+                                                      "blocks", "grid", "elastic"};
   return words;
 }
 

@@ -26,7 +26,7 @@ enum class ClauseKind : uint8_t {
   Privatize,
 };
 
-enum class TeamKind : uint8_t { Thread, Warp, Block, Cluster, Blocks, Grid };
+enum class TeamKind : uint8_t { Thread, Warp, Block, Cluster, Blocks, Grid, Elastic };
 enum class ReduceOrder : uint8_t { Tree, Atomic, Ordered };
 
 // A clause uses the members that its syntax has. Of a `tune(...)` it holds the first candidate.

@@ -50,9 +50,9 @@ class Steerer {
 
   // A launch of clusters multiplies its cap by their size.
   Expr capped(const Expr& blocks) const {
-    if (blocks->operands.size() != 2 || !blocks->operands[1]->is_literal()) return blocks;
     if (blocks->is(Op::Multiply)) return multiply(capped(blocks->operands[0]), blocks->operands[1]);
-    return blocks->is(Op::Min) ? minimum(blocks, read(result_.most_blocks)) : blocks;
+    const bool has_cap = blocks->is(Op::Min) && blocks->operands[1]->is_literal();
+    return has_cap ? minimum(blocks, read(result_.most_blocks)) : blocks;
   }
 
   SteeredKernel& result_;

@@ -77,7 +77,7 @@ std::optional<Oracle> find_data(const Subject& subject, const Survey& call, uint
 std::vector<Trials::Setup> Trials::setups_for(const Survey& call, bool is_thorough) const {
   std::vector<Setup> setups(1);
   const auto has_many_blocks = [](const PlannedLaunch& launch) {
-    return launch.blocks > few_blocks * launch.launch().team_blocks;
+    return launch.blocks > few_blocks * launch.team_blocks.value_or(launch.launch().team_blocks);
   };
   if (std::ranges::any_of(call.plan.launches, has_many_blocks)) {
     setups.push_back({.most_blocks = few_blocks,

@@ -5,6 +5,7 @@
 
 #include "passes/analysis/facts.h"
 #include "passes/analysis/host_code.h"
+#include "passes/elastic/launch.h"
 #include "passes/lower/launch_inputs.h"
 #include "passes/passes.h"
 #include "passes/support/clauses.h"
@@ -37,8 +38,11 @@ Stmt launch_one_team(const Stmt& body, SourceRange range) {
 
 class Former {
  public:
-  explicit Former(const Function& kernel)
-      : facts_(kernel), host_(kernel), device_scalars_(host_.device_scalars()) {}
+  Former(const Function& kernel, int architecture)
+      : facts_(kernel),
+        host_(kernel),
+        device_scalars_(host_.device_scalars()),
+        architecture_(architecture) {}
 
   Stmt run(const Stmt& body) {
     const Stmt host_code = sequence(body, boolean(true), {});
@@ -78,7 +82,9 @@ class Former {
       case Site::Grid: {
         const Stmt body = branch(guard, stmt, block(), stmt->range);
         output.flush_before(body);
-        output.statements.push_back(launch_grid(stmt, body));
+        output.statements.push_back(is_elastic(stmt)
+                                        ? elastic_launches(facts_, stmt, guard, architecture_)
+                                        : launch_grid(stmt, body));
       }
     }
   }
@@ -155,18 +161,19 @@ class Former {
   Facts facts_;
   HostCode host_;
   SymbolSet device_scalars_;
+  int architecture_;
 };
 
 }  // namespace
 
-void form_launches(Function& kernel, Context& /*context*/) {
+void form_launches(Function& kernel, Context& context) {
   // A device scalar is assigned where it was declared, so it cannot stay a Constant.
   Substitution variables;
   for (const HostCode host(kernel); const Symbol& scalar : host.device_scalars()) {
     variables.symbols[scalar] = new_variable(scalar->name, scalar->type);
   }
   kernel.body = substitute(kernel.body, std::move(variables));
-  kernel.body = Former(kernel).run(kernel.body);
+  kernel.body = Former(kernel, context.options.architecture).run(kernel.body);
   kernel.lowered = true;
 }
 

@@ -15,7 +15,7 @@ namespace {
 bool repays_fallback(const Stmt& nest) {
   return contains(nest, [](const Stmt& stmt) {
     const auto* launch = stmt->as<Launch>();
-    return launch != nullptr && has_loop(launch->body) &&
+    return launch != nullptr && !launch->sizing && has_loop(launch->body) &&
            (launch->threads > 1 || !is_constant(launch->blocks, 1));
   });
 }
@@ -115,7 +115,9 @@ class NestNarrower {
   }
 
   Stmt narrowed(const Stmt& stmt, IndexGuard& guard) {
-    if (stmt->as<Launch>() != nullptr) return with_int_arithmetic(stmt, ranges_, guard);
+    // An elastic team has versions of its own for the width of indices.
+    if (const auto* launch = stmt->as<Launch>())
+      return launch->sizing ? stmt : with_int_arithmetic(stmt, ranges_, guard);
     ranges_.learn_on_host(stmt);
     const auto* choice = stmt->as<If>();
     if (choice == nullptr)

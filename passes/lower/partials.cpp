@@ -38,6 +38,11 @@ Stmt for_each_element(const Symbol& matrix, const std::function<Stmt(const Expr&
   return make(std::move(each), range);
 }
 
+Stmt zeroed(const Symbol& registers) {
+  return for_each_element(
+      registers, [&](const Expr& at) { return assign(read(registers, {at}), integer(0), {}); }, {});
+}
+
 Stmt with_partial_copies(const Stmt& code, const SymbolSet& in_memory, SymbolSet& copies) {
   if (spread_of(code) != nullptr) {
     for (const Reduction& reduction : code->as<For>()->parallelism->reductions) {

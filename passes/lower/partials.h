@@ -13,6 +13,10 @@ int64_t words_of(const std::vector<Reduction>& reductions);
 Stmt for_each_element(const Symbol& matrix, const std::function<Stmt(const Expr& at)>& body,
                       SourceRange range);
 
+// ptxas keeps a register that only some paths write for the whole of the loops around it, and
+// spills.
+Stmt zeroed(const Symbol& registers);
+
 // Each spread loop that reduces one of the matrices `in_memory` works on a copy for each lane.
 Stmt with_partial_copies(const Stmt& code, const SymbolSet& in_memory, SymbolSet& copies);
 

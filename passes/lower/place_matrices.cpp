@@ -41,13 +41,6 @@ bool always_touches(const For& loop, const Symbol& matrix) {
   });
 }
 
-// ptxas keeps a register that only some paths write for the whole of the loops around it, and
-// spills.
-Stmt zeroed(const Symbol& registers) {
-  return for_each_element(
-      registers, [&](const Expr& at) { return assign(read(registers, {at}), integer(0), {}); }, {});
-}
-
 bool is_cache(const LocalMatrix& matrix) { return matrix.request && is_fitted(*matrix.request); }
 
 class Placer {
@@ -366,6 +359,7 @@ void check_outer_requests(const Launch& launch, Diagnostics& diagnostics) {
 void place_matrices(Function& kernel, Context& context) {
   Facts facts(kernel);
   kernel.body = rewrite_launches(kernel.body, [&](const Launch& launch, SourceRange range) {
+    if (launch.sizing) return make(launch, range);
     check_outer_requests(launch, context.diagnostics);
     Placer fast(facts, context, launch, false);
     Stmt placed = fast.run(range);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "passes/analysis/host_code.h"
+#include "passes/elastic/sweeps.h"
 #include "passes/passes.h"
 #include "passes/support/queries.h"
 
@@ -63,8 +64,9 @@ Stmt with_single_loads(const Stmt& sequence) {
 }  // namespace
 
 void reuse_loads(Function& kernel, Context& /*context*/) {
-  kernel.body = HostCode(kernel).rewrite_device_parts(
-      [](const Stmt& stmt, Site /*site*/) { return map_children(stmt, with_single_loads); });
+  kernel.body = HostCode(kernel).rewrite_device_parts([](const Stmt& stmt, Site /*site*/) {
+    return is_elastic(stmt) ? stmt : map_children(stmt, with_single_loads);
+  });
 }
 
 }  // namespace paracc::passes

@@ -52,7 +52,7 @@ Stmt join_for(const Stmt& body) {
         "meeting", Type::UInt, {integer((1 + words * 2 * team.stride) * most_cooperating_blocks)});
     statements.push_back(make(Declare{.symbol = meeting, .place = Place::Global}));
     statements.push_back(
-        make(Collective{.kind = Collective::Kind::Join, .team = team, .scratch = meeting}));
+        make(Collective{.kind = Collective::Kind::Join, .team = team, .meeting = meeting}));
   }
   return block(statements);
 }
@@ -185,6 +185,7 @@ class Spreader {
 
 void spread_loops(Function& kernel, Context& context) {
   kernel.body = rewrite_launches(kernel.body, [&](Launch launch, SourceRange range) {
+    if (launch.sizing) return make(std::move(launch), range);
     launch.body = Spreader(context.options.architecture).run(launch);
     const bool blocks_meet = contains(launch.body, [](const Stmt& stmt) {
       return stmt->as<Collective>() != nullptr && stmt->as<Collective>()->team.blocks > 1;

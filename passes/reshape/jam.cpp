@@ -11,10 +11,6 @@
 namespace paracc::passes {
 namespace {
 
-bool writes_matrix(const Stmt& stmt) {
-  return std::ranges::any_of(uses_of(stmt).written, &SymbolNode::is_matrix);
-}
-
 class Jammer {
  public:
   Jammer(const Facts& facts, const Stmt& stmt, int64_t count)

@@ -1,4 +1,5 @@
 // Applies `collapse`.
+#include "passes/elastic/sweeps.h"
 #include "passes/passes.h"
 #include "passes/reshape/reshapes.h"
 #include "passes/support/clauses.h"
@@ -9,7 +10,7 @@ namespace {
 
 Stmt with_collapse_applied(const Stmt& stmt) {
   const Clause* collapse = find_clause(stmt, ClauseKind::Collapse);
-  if (collapse == nullptr) return stmt;
+  if (collapse == nullptr || is_elastic(stmt)) return stmt;
   std::vector<Stmt> nest = perfect_nest(stmt);
   nest.resize(collapse->numbers[0]);
   return nest.size() > 1 ? collapsed(nest) : without_clause(stmt, ClauseKind::Collapse);

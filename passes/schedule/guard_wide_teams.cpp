@@ -27,7 +27,8 @@ bool keeps_on_chip(const Clause& clause) {
 bool runs_together(const std::vector<Clause>& clauses, const std::vector<Clause>& beside = {}) {
   return std::ranges::any_of(clauses, [&](const Clause& clause) {
     return is_cluster(clause) ||
-           (clause.kind == ClauseKind::Team && clause.team > TeamKind::Cluster &&
+           (clause.kind == ClauseKind::Team &&
+            (clause.team == TeamKind::Blocks || clause.team == TeamKind::Grid) &&
             (std::ranges::any_of(clauses, keeps_on_chip) ||
              std::ranges::any_of(beside, keeps_on_chip)));
   });

@@ -13,10 +13,6 @@
 namespace paracc::passes {
 namespace {
 
-bool writes_matrix(const Stmt& stmt) {
-  return std::ranges::any_of(uses_of(stmt).written, &SymbolNode::is_matrix);
-}
-
 bool can_be_cut(const Stmt& loop) {
   const Parallelism& parallelism = *loop->as<For>()->parallelism;
   const auto is_plain = [](const Reduction& reduction) {

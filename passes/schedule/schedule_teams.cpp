@@ -40,7 +40,7 @@ class Scheduler {
  private:
   Stmt visit_team(const Stmt& loop) const {
     const Clause& team = *find_clause(loop, ClauseKind::Team);
-    if (team.team == TeamKind::Thread) return loop;
+    if (team.team == TeamKind::Thread || team.team == TeamKind::Elastic) return loop;
     const std::vector<Stmt> band = band_of(loop);
     Surroundings inside{.lanes_run_across = team.iterations > 1};
     if (team.team >= TeamKind::Block && team.iterations == 1) inside = whole_block();

@@ -4,6 +4,7 @@
 
 #include "passes/analysis/dependence.h"
 #include "passes/analysis/host_code.h"
+#include "passes/elastic/sweeps.h"
 #include "passes/passes.h"
 #include "passes/schedule/nest_shape.h"
 #include "passes/schedule/phases.h"
@@ -61,6 +62,11 @@ void split_wide_teams(Function& kernel, Context& context) {
     const Clause* team = site == Site::Grid ? find_clause(stmt, ClauseKind::Team) : nullptr;
     if (team == nullptr || team->team < TeamKind::Blocks) return stmt;
     const std::vector<Stmt> band = band_of(stmt);
+    if (team->team == TeamKind::Elastic) {
+      const char* objection = swept_nest(facts, band).objection;
+      if (objection != nullptr) refuse(context.diagnostics, *team, objection);
+      return objection != nullptr ? without_directives(stmt) : stmt;
+    }
     const auto is_for_phases = [](const Clause& clause) {
       using enum ClauseKind;
       return clause.kind == Team || clause.kind == Threads || clause.kind == Collapse ||

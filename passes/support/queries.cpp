@@ -161,6 +161,10 @@ bool shares_updates(const Stmt& code, const Symbol& matrix) {
   });
 }
 
+bool writes_matrix(const Stmt& code) {
+  return std::ranges::any_of(uses_of(code).written, &SymbolNode::is_matrix);
+}
+
 bool has_loop(const Stmt& code) {
   return contains(code, [](const Stmt& stmt) { return header_of(stmt) != nullptr; });
 }

@@ -51,6 +51,7 @@ inline const Stmt& body_of(const std::vector<Stmt>& nest) { return nest.back()->
 // The loops inside each other, in this order, around `body`.
 Stmt nested(const std::vector<Stmt>& loops, Stmt body);
 bool has_loop(const Stmt& code);
+bool writes_matrix(const Stmt& code);
 // Whether the iterations of some loop in the code update elements of the matrix together.
 bool shares_updates(const Stmt& code, const Symbol& matrix);
 

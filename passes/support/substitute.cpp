@@ -89,6 +89,7 @@ class Substituter {
   void rename_in(Collective& collective) const {
     rename(collective.reductions);
     rename(collective.scratch);
+    rename(collective.meeting);
   }
 
   void rename_in(While& loop) const { rename(loop.header); }

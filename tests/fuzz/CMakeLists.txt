@@ -1,3 +1,5 @@
 paracc_python_test(fuzz ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py --paracc ${PROJECT_BINARY_DIR}/bin/paracc
   --count 150)
 paracc_python_test(fuzz/plant ${CMAKE_CURRENT_SOURCE_DIR}/plant.py)
+paracc_python_test(fuzz/elastic ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py
+  --paracc ${PROJECT_BINARY_DIR}/bin/paracc --seed 1000000 --count 12)

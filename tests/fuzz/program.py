@@ -7,10 +7,12 @@ from neighbourhoods import neighbourhood
 from scope import FLOATS, Dice, Routine, Scope, Variable
 from sizes import Sizes, draw_runs
 from statements import block, parameter_list, scalar_parameters
+from strips import swept_strips
 from tree import Node, indented, text
 
 FLAGS = "-Wno-runs-in-order -Wno-storage-sum -Wno-unused-size -Wno-double-literal"
 OLD_CARD = " --arch=sm_75"  # It has no clusters, and little shared memory.
+FIRST_OF_STRIPS = 1_000_000  # the seeds from here on draw only nests for elastic teams
 MOST_STATEMENTS = {20: 3, 35: 3, 70: 1}  # A small program finds more for what it costs.
 
 
@@ -74,6 +76,11 @@ def input_values(matrix: Variable) -> str:
 
 def draw_program(seed: int) -> Program:
     dice = Dice(seed)
+    if seed >= FIRST_OF_STRIPS:
+        kernel = Routine(is_entry=True)
+        body, runs = swept_strips(dice, kernel)
+        return Program(text(), body, kernel, runs, tries_schedules=seed % 16 == 0,
+                       flags=FLAGS + OLD_CARD * (seed % 3 == 0))
     most_statements = dice.weighted(MOST_STATEMENTS)
     is_of_neighbourhoods = dice.chance(0.08)
     while True:

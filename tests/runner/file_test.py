@@ -13,7 +13,7 @@ import numpy as np
 
 from expectations import Mismatch, Run, read_expectations
 from messages import check_diagnostics, require_words
-from signatures import Signature, evaluate_extent, parse_signatures
+from signatures import Matrix, Signature, evaluate_extent, parse_signatures
 from values import TOLERANCES, compare, draw, evaluate, scalar_value
 
 Completed = subprocess.CompletedProcess[str]
@@ -151,8 +151,18 @@ class FileTest:
             self.check_results(run, call, device)
         if "sim" in devices:
             report = json.loads((self.scratch / "sim" / "report.json").read_text())
+            moved = report["global_read_bytes"] + report["global_write_bytes"]
+            floor = sum(self.bytes_of(each, call) for each in call.signature.matrices)
+            report["traffic"] = moved / max(floor, 1)
             for limit in run.each("limit"):
                 check_limit(limit, report)
+
+    def bytes_of(self, matrix: Matrix, call: Call) -> int:
+        """What it takes to read an input once and to write an output once."""
+        values = (call.inputs[matrix.name] if matrix.role != "out"
+                  else np.load(self.scratch / "sim" / f"{matrix.name}.npy"))
+        each = 2 if matrix.type == "bfloat16" else values.itemsize
+        return int(values.size * each * (2 if matrix.role == "inout" else 1))
 
     def check_results(self, run: Run, call: Call, device: str) -> None:
         outputs = {each.name: each for each in call.signature.matrices if each.role != "in"}

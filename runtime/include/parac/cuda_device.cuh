@@ -138,6 +138,10 @@ struct Grid {
     return *this;
   }
 
+  Grid in_elastic_teams(int count, bool is_cooperative) {
+    return is_cooperative ? in_teams(count) : in_clusters(count);
+  }
+
   int64_t blocks;
   int threads;
   int64_t shared_bytes;

@@ -7,6 +7,7 @@
 #include "parac/blocks.cuh"
 #include "parac/cluster.cuh"
 #include "parac/cuda_device.cuh"
+#include "parac/elastic.cuh"
 #include "parac/entry.h"
 #include "parac/hardware.cuh"
 #include "parac/team.cuh"

@@ -57,9 +57,20 @@ __device__ __forceinline__ void move_each(T* to, const T* from, int64_t wanted) 
 
 }  // namespace detail
 
-// For elements that are known to be aligned.
-template <int Width, typename T>
-__device__ __forceinline__ void load(T* registers, const T* memory) {
+inline bool is_aligned(const void* memory, int bytes) {
+  return reinterpret_cast<uintptr_t>(memory) % bytes == 0;
+}
+
+// Between registers, of which one side may hold narrow elements packed into words.
+template <int Width, typename To, typename From>
+__device__ __forceinline__ void copy(To* to, const From* from) {
+  memcpy(static_cast<void*>(to), from,
+         Width * (sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From)));
+}
+
+// For elements that are known to be aligned. The registers may be words.
+template <int Width, typename Register, typename T>
+__device__ __forceinline__ void load(Register* registers, const T* memory) {
   using Pieces = detail::Pieces<Width, T>;
   typename Pieces::Type pieces[Pieces::count];
 #pragma unroll
@@ -75,10 +86,10 @@ __device__ __forceinline__ void load(T* registers, const T* memory, int64_t want
   detail::move_each<Width>(registers, memory, wanted);
 }
 
+// For elements that are known to be aligned.
 template <int Width, typename T>
-__device__ __forceinline__ void store(T* memory, const T* registers, int64_t wanted) {
+__device__ __forceinline__ void store(T* memory, const T* registers) {
   using Pieces = detail::Pieces<Width, T>;
-  if (!Pieces::fit(memory, wanted)) return detail::move_each<Width>(memory, registers, wanted);
   typename Pieces::Type pieces[Pieces::count];
   memcpy(pieces, registers, sizeof pieces);
 #pragma unroll
@@ -90,6 +101,12 @@ __device__ __forceinline__ void store(T* memory, const T* registers, int64_t wan
     *place = pieces[at];
 #endif
   }
+}
+
+template <int Width, typename T>
+__device__ __forceinline__ void store(T* memory, const T* registers, int64_t wanted) {
+  if (detail::Pieces<Width, T>::fit(memory, wanted)) return store<Width>(memory, registers);
+  detail::move_each<Width>(memory, registers, wanted);
 }
 
 // For elements that are known to be aligned.
