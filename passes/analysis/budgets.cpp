@@ -19,6 +19,11 @@ int64_t exchange_bytes(int64_t teams_a_barrier) {
 
 }  // namespace
 
+bool is_modest(const Symbol& matrix) {
+  const int64_t most = modest_register_bytes / bytes_of(matrix->type);
+  return constant_of(product(matrix->extents)).value_or(most + 1) <= most;
+}
+
 int64_t register_room(int lanes, int element_bytes) {
   if (lanes == 1) return modest_register_bytes / element_bytes;
   return lanes * (modest_register_bytes / 2 / std::max(element_bytes, 4));

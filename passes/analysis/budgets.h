@@ -11,6 +11,8 @@ constexpr int64_t modest_register_bytes = 256;
 // What a block can ask for on every card.
 constexpr int64_t least_shared_limit = 64 << 10;
 
+// Whether a thread keeps the matrix in registers unasked.
+bool is_modest(const Symbol& matrix);
 // The elements that the registers of a team hold, of a matrix whose size is not a constant.
 int64_t register_room(int lanes, int element_bytes);
 // The bytes of shared memory for a block's matrices, after what its reductions may need.

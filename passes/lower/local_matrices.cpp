@@ -50,10 +50,6 @@ class Survey {
 
   void note_mixed_statements(const Stmt& body) {
     const SymbolSet own = uses_of(body).declared;
-    const auto is_large = [](const Symbol& symbol) {
-      const int64_t most = modest_register_bytes / bytes_of(symbol->type);
-      return constant_of(product(symbol->extents)).value_or(most + 1) > most;
-    };
     for (const Stmt& stmt : statements_of(body)) {
       if (spread_of(stmt) != nullptr || stmt->as<Declare>() != nullptr) continue;
       const Uses uses = uses_of(stmt);
@@ -64,7 +60,7 @@ class Survey {
       const bool is_all_effect =
           std::ranges::none_of(outer, [&](const Symbol& matrix) { return own.contains(matrix); });
       const bool has_one_target =
-          outer.size() == 1 && !has_output(stmt) && std::ranges::none_of(uses.declared, is_large);
+          outer.size() == 1 && !has_output(stmt) && std::ranges::all_of(uses.declared, is_modest);
       if (!contains_spread(stmt) && !escaping_jump(stmt) && (is_all_effect || has_one_target))
         continue;
       for (const Symbol& written : uses.written) {

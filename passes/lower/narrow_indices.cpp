@@ -20,6 +20,16 @@ bool repays_fallback(const Stmt& nest) {
   });
 }
 
+// Such a team has versions of its own for the width of indices.
+bool is_elastic_only(const Stmt& code) {
+  const auto has_launch = [&](bool is_elastic) {
+    return contains(code, [&](const Stmt& stmt) {
+      return stmt->as<Launch>() != nullptr && stmt->as<Launch>()->sizing.has_value() == is_elastic;
+    });
+  };
+  return has_launch(true) && !has_launch(false);
+}
+
 // The scalars from which subscripts, loop bounds and divisors are computed.
 SymbolSet addressing_scalars(const Facts& facts, const Stmt& nest) {
   std::vector<Expr> pending;
@@ -66,6 +76,11 @@ class NestNarrower {
  private:
   // `reached` holds for every call that gets here, and reads only sizes and integer scalars.
   Stmt visit(const Stmt& stmt, const Expr& reached) {
+    if (picks_version(stmt) && is_elastic_only(stmt->as<If>()->then)) {
+      If choice = *stmt->as<If>();
+      choice.otherwise = visit(choice.otherwise, reached);
+      return make(std::move(choice), stmt->range);
+    }
     if (stmt->as<Launch>() != nullptr || picks_version(stmt)) return visit_nest(stmt, reached);
     ranges_.learn_on_host(stmt);
     const auto* choice = stmt->as<If>();
@@ -115,7 +130,6 @@ class NestNarrower {
   }
 
   Stmt narrowed(const Stmt& stmt, IndexGuard& guard) {
-    // An elastic team has versions of its own for the width of indices.
     if (const auto* launch = stmt->as<Launch>())
       return launch->sizing ? stmt : with_int_arithmetic(stmt, ranges_, guard);
     ranges_.learn_on_host(stmt);

@@ -78,18 +78,9 @@ void guard(opi::Directive& line, const std::vector<Clause>& plain, Context& cont
   const auto size = std::ranges::find_if(all, is_size);
   if (is_cluster(team) && team.numbers.empty())
     team.numbers = {size != all.end() ? size->numbers[0] : portable_cluster};
-  if (team.team == TeamKind::Grid) {
-    team.team = TeamKind::Blocks;
-    team.numbers = {whole_chip_team};
-  }
-  if (team.numbers[0] > multiprocessors) {
-    refuse(context.diagnostics, team,
-           "blocks that keep data on chip must all run at once, so there can be at most 132");
-  } else if (team.numbers[0] == 1) {
-    team.team = TeamKind::Block;
-  } else {
+  team = running_together(team, context.diagnostics);
+  if (team.team != TeamKind::Block)
     line.condition = both(line.condition, suits_card(all, team, context.options.architecture));
-  }
 }
 
 Stmt guarded(const Stmt& loop, Context& context) {

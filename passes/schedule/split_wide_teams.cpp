@@ -10,6 +10,7 @@
 #include "passes/schedule/phases.h"
 #include "passes/support/gpu.h"
 #include "passes/support/substitute.h"
+#include "passes/support/teams.h"
 #include "passes/support/versions.h"
 
 namespace paracc::passes {
@@ -39,17 +40,13 @@ bool reduces_matrix(const Stmt& stmt) {
 }
 
 // A card that cannot run so many blocks at once gives each iteration one.
-Stmt running_together(const Facts& facts, Stmt loop, Diagnostics& diagnostics) {
-  Stmt original = loop;
-  Clause team = *take_clause(loop, says_who_runs);
-  if (team.team == TeamKind::Grid) team.numbers = {whole_chip_team};
-  team.team = TeamKind::Blocks;
+Stmt in_one_launch(const Facts& facts, const Stmt& original, Diagnostics& diagnostics) {
+  Stmt loop = original;
+  const Clause team = running_together(*take_clause(loop, says_who_runs), diagnostics);
+  Stmt in_one_block = with_clauses(loop, {team_clause(TeamKind::Block, team.iterations)});
+  if (team.team == TeamKind::Block) return in_one_block;
   const Expr fits = at_least(apply(Op::GridLimit, Type::Int, {}), small(team.numbers[0]));
   if (follows(facts, facts.conditions_around(original), fits)) return original;
-  Stmt in_one_block = with_clauses(loop, {team_clause(TeamKind::Block, team.iterations)});
-  if (team.numbers[0] > multiprocessors)
-    refuse(diagnostics, team, "its blocks must all run at once, so there can be at most 132");
-  if (team.numbers[0] == 1 || team.numbers[0] > multiprocessors) return in_one_block;
   return versions(fits, duplicate(with_clauses(loop, {team})), in_one_block, loop->range);
 }
 
@@ -86,7 +83,7 @@ void split_wide_teams(Function& kernel, Context& context) {
         find_clause(stmt, ClauseKind::Threads) == nullptr && !contains(stmt, reduces_matrix)) {
       return with_clauses(without_clause(stmt, ClauseKind::Team), {sequential_clause()});
     }
-    return running_together(facts, stmt, context.diagnostics);
+    return in_one_launch(facts, stmt, context.diagnostics);
   });
 }
 

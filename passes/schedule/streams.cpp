@@ -17,9 +17,7 @@ Streams streams_of(const For& loop, const Stmt& root) {
       placed.insert(clause.symbols.begin(), clause.symbols.end());
   }
   const auto is_threads_own = [&](const Symbol& matrix) {
-    const int64_t most = modest_register_bytes / bytes_of(matrix->type);
-    return on_chip.contains(matrix) && !placed.contains(matrix) &&
-           constant_of(product(matrix->extents)).value_or(most + 1) <= most;
+    return on_chip.contains(matrix) && !placed.contains(matrix) && is_modest(matrix);
   };
   Uses body = uses_of(loop.body);
   SymbolSet varying = std::move(body.declared);

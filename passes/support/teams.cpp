@@ -61,6 +61,17 @@ bool contains_spread(const Stmt& stmt) {
   return contains(stmt, [](const Stmt& inner) { return spread_of(inner) != nullptr; });
 }
 
+Clause running_together(Clause team, Diagnostics& diagnostics) {
+  if (team.team == TeamKind::Grid) {
+    team.team = TeamKind::Blocks;
+    team.numbers = {whole_chip_team};
+  }
+  if (team.numbers[0] > multiprocessors)
+    refuse(diagnostics, team, "its blocks must all run at once, so there can be at most 132");
+  if (team.numbers[0] == 1 || team.numbers[0] > multiprocessors) team.team = TeamKind::Block;
+  return team;
+}
+
 bool asks_for_blocks(const Expr& condition) {
   return contains(condition, [](const Expr& part) {
     return part->is(Op::ClusterLimit) || part->is(Op::GridLimit);

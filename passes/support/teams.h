@@ -32,6 +32,10 @@ inline bool shares_barriers(const Team& team) {
 inline int teams_a_barrier(const Team& team) { return shares_barriers(team) ? team.stride : 1; }
 inline bool meets_in_memory(const Team& team) { return team.blocks > 1 && !team.is_cluster; }
 
+// The team as `blocks(n)`, for blocks that must all run at once. If there would be just one, or
+// too many, which is refused, it is a `block`.
+Clause running_together(Clause team, Diagnostics& diagnostics);
+
 // Whether the condition asks the card for blocks that run together.
 bool asks_for_blocks(const Expr& condition);
 
