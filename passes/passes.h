@@ -56,6 +56,7 @@ void split_wide_teams(Function& kernel, Context& context);   // in each round of
 void privatize_updates(Function& kernel, Context& context);  // likewise
 void collapse_in_order(Function& kernel, Context& context);  // likewise
 void schedule_teams(Function& kernel, Context& context);
+void recompute_elements(Function& kernel, Context& context);
 void cache_matrices(Function& kernel, Context& context);
 void vectorize_loops(Function& kernel, Context& context);
 void collapse_nests(Function& kernel, Context& context);

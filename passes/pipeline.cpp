@@ -52,6 +52,7 @@ constexpr std::array pipeline = {
     Pass{"reduce-atomically", reduce_atomically},
     Pass{"schedule-launches", schedule_launches},
     Pass{"schedule-teams", schedule_teams},
+    Pass{"recompute-elements", recompute_elements},
     Pass{"cache-matrices", cache_matrices},
     Pass{"vectorize-loops", vectorize_loops},
     Pass{"size-matrices", size_matrices},

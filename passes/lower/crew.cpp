@@ -133,9 +133,12 @@ Stmt deal_out(const For& loop, SourceRange range, const Crew& crew,
   } else if (spread.iterations > 1) {
     statements.push_back(deal_adjacent(loop, range, groups, inner, lower_body));
   } else if (crew.team && !escaping_jump(loop.body) &&
-             same(trip_count(loop), converted(Type::Long, groups.count))) {
+             is_constant(at_most(trip_count(loop), groups.count), 1)) {
+    // nvcc cannot tell that a loop would run at most once, and would unroll it.
+    const bool is_even = is_constant(equal(trip_count(loop), groups.count), 1);
     const auto lower = [&](const Expr& /*index*/, const Stmt& body) {
-      return lower_body(body, inner);
+      return branch(is_even ? boolean(true) : less(groups.own, trip_count(loop)),
+                    lower_body(body, inner), block(), range);
     };
     statements.push_back(
         at_index(loop, index_after(loop, converted(Type::Long, groups.own)), lower, range));

@@ -25,10 +25,20 @@ bool involves_whole_block(const Stmt& stmt) {
 Expr may_repeat(const For& loop) {
   const SymbolSet written = uses_of(loop.body).written;
   for (const Expr& bound : {loop.end, loop.step}) {
-    if (!is_harmless(bound) || reads_any(bound, written)) return boolean(true);
+    if (reads_matrix(bound) || has_output(bound) || reads_any(bound, written)) return boolean(true);
   }
-  if (!is_nonnegative(loop.step, {})) return boolean(true);
-  return less(add(read(loop.index), loop.step), loop.end);
+  const Expr next = add(read(loop.index), loop.step);
+  if (is_nonnegative(loop.step, {})) return less(next, loop.end);
+  return choose(less(loop.step, integer(0)), less(loop.end, next), less(next, loop.end));
+}
+
+// Whether the body ends in a barrier that is passed if another iteration follows.
+bool waits_to_repeat(const For& loop, const Stmt& body) {
+  const Stmt last = statements_of(body).back();
+  const auto* choice = last->as<If>();
+  const auto* wait = choice != nullptr ? choice->then->as<Collective>() : nullptr;
+  return wait != nullptr && wait->kind == Collective::Kind::Barrier && wait->team.whole_block &&
+         same(choice->condition, may_repeat(loop));
 }
 
 class Separator {
@@ -78,8 +88,8 @@ class Separator {
     const bool is_single = is_constant(trip_count(loop), 1);
     Stmt result = map_children(stmt, [&](const Stmt& body) {
       Stmt changed = visit(body);
-      if (!readers_ || is_single) return changed;
-      return block({changed, branch(may_repeat(loop), barrier_of(*readers_), block(), {})});
+      if (!readers_ || is_single || waits_to_repeat(loop, changed)) return changed;
+      return block({changed, barrier_between_iterations(loop, *readers_)});
     });
     if (!readers_ && !is_single) readers_ = before;
     return result;
@@ -106,6 +116,10 @@ Stmt without_last_barrier(const Stmt& body) {
 }
 
 }  // namespace
+
+Stmt barrier_between_iterations(const For& loop, const Team& team) {
+  return branch(may_repeat(loop), barrier_of(team));
+}
 
 Stmt with_exchanges_apart(const Stmt& body) {
   return without_last_barrier(Separator().visit(body));

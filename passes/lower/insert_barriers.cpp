@@ -1,7 +1,9 @@
 // Puts a barrier wherever one lane of a team may touch memory that another has touched since the
 // last one, and either of them writes.
 #include <algorithm>
+#include <tuple>
 
+#include "passes/lower/exchanges.h"
 #include "passes/passes.h"
 #include "passes/support/queries.h"
 #include "passes/support/teams.h"
@@ -46,6 +48,12 @@ void add_touch(Touches& touches, const Touch& touch) {
 
 void add_touches(Touches& touches, const Touches& more) {
   for (const auto& [matrix, touch] : more) add_touch(touches, touch);
+}
+
+int count_collectives(const Stmt& code) {
+  int count = 0;
+  walk(code, [&](const Stmt& stmt) { count += stmt->as<Collective>() != nullptr ? 1 : 0; });
+  return count;
 }
 
 // Two loops give an element to the same lane if they start alike and put their index at the same
@@ -182,12 +190,20 @@ class Inserter {
     });
   }
 
+  // Then a barrier that only guards against the iteration before costs a lone iteration nothing.
+  bool can_wait_between_iterations(const Stmt& loop) const {
+    return loop->as<For>() != nullptr && team_.whole_block && !shares_barriers(team_) &&
+           !jumps_to(loop, header_of(loop)->label);
+  }
+
   // An iteration starts with what the one before leaves pending. Until a trial shows that to be
   // nothing new, the trial is repeated with more; in deep nests, with all that the loop touches.
   Stmt visit_loop(const Stmt& loop) {
     const bool is_single = loop->as<For>() != nullptr && is_once(*loop->as<For>());
     Touches entry = pending_;
     if (++depth_ > deepest_trials) add_touches(entry, touches_of(loop));
+    Stmt first_trial;
+    Touches after_first_trial;
     Stmt result;
     size_t known = 0;
     do {
@@ -195,8 +211,16 @@ class Inserter {
       pending_ = entry;
       result = visit_iteration(loop);
       add_touches(entry, pending_);
+      if (!first_trial) std::tie(first_trial, after_first_trial) = std::pair(result, entry);
     } while (entry.size() > known && !is_single);
     --depth_;
+    if (can_wait_between_iterations(loop) &&
+        count_collectives(first_trial) < count_collectives(result)) {
+      result = map_children(first_trial, [&](const Stmt& body) {
+        return block({body, barrier_between_iterations(*loop->as<For>(), team_)});
+      });
+      entry = std::move(after_first_trial);
+    }
     if (!is_single) pending_ = entry;
     add_touches(pending_, at_exit_[header_of(loop)->label]);
     return result;

@@ -41,6 +41,13 @@ bool always_touches(const For& loop, const Symbol& matrix) {
   });
 }
 
+// So few that a thread of the largest block can keep several such matrices.
+bool has_few_a_lane(const LocalMatrix& matrix) {
+  const int64_t most =
+      int64_t{matrix.owner.lanes} * 48 / std::max(bytes_of(matrix.symbol->type), 4);
+  return constant_of(product(matrix.symbol->extents)).value_or(most + 1) <= most;
+}
+
 bool is_cache(const LocalMatrix& matrix) { return matrix.request && is_fitted(*matrix.request); }
 
 class Placer {
@@ -91,6 +98,7 @@ class Placer {
   bool place_on_chip(const LocalMatrix& matrix) {
     if (!matrix.request)
       return in_registers(matrix, modest_register_bytes, false) ||
+             (has_few_a_lane(matrix) && across_lanes(matrix)) ||
              (matrix.owner.lanes > 1 && in_shared(matrix, plain_shared_bytes));
     if (matrix.request->place == Place::Global) return false;
     const bool is_shared = matrix.request->place == Place::Shared;

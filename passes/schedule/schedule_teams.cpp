@@ -1,8 +1,11 @@
 // Chooses directives for the loops inside a team that have none.
+#include <algorithm>
+
 #include "passes/analysis/host_code.h"
 #include "passes/analysis/lockstep.h"
 #include "passes/journal.h"
 #include "passes/passes.h"
+#include "passes/schedule/joined_runs.h"
 #include "passes/schedule/nest_shape.h"
 #include "passes/support/gpu.h"
 
@@ -15,6 +18,17 @@ struct Surroundings {
   std::optional<SymbolSet> spreadable;  // if not every loop is
 };
 
+// Whether an iteration has a matrix that keeps a whole block busy. With one for each warp or
+// thread, they would hardly fit on chip.
+bool needs_whole_block(const Stmt& body, int64_t threads) {
+  constexpr int64_t elements_a_thread = 8;
+  const auto is_large = [&](const Symbol& local) {
+    return local->role == Role::Variable &&
+           constant_of(product(local->extents)).value_or(0) >= elements_a_thread * threads;
+  };
+  return std::ranges::any_of(uses_of(body).declared, is_large) && contains(body, is_parallel);
+}
+
 class Scheduler {
  public:
   Scheduler(const Facts& facts, int threads) : facts_(facts), threads_(threads) {}
@@ -25,6 +39,7 @@ class Scheduler {
       return map_children(whole, [&](const Stmt& child) { return visit(child, around); });
     };
     if (!is_parallel(stmt)) return visit_parts(stmt);
+    if (Stmt joined = around.has_warps ? with_runs_joined(stmt) : nullptr) return joined;
     const std::vector<Stmt> band = band_of(stmt);
     if (const std::optional<TeamKind> team = choose_team(band, around)) {
       return visit_team(with_clauses(stmt, band_clauses(band, *team)));
@@ -56,6 +71,7 @@ class Scheduler {
     if (around.spreadable && !around.spreadable->contains(loop.index)) return std::nullopt;
     if (is_brief(facts_, band) || !float_accumulators(loop).empty()) return std::nullopt;
     const Stmt& body = body_of(band);
+    if (around.has_warps && needs_whole_block(body, threads_)) return std::nullopt;
     const std::optional<TeamKind> inner_team = largest_team_within(body);
     const bool scans = !loop.parallelism->scans.empty();
     if (!inner_team) {

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shlex
 import subprocess
 from pathlib import Path
@@ -10,10 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-ROOT = Path(__file__).parents[2]
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+RESULTS = runpy.run_path(str(ROOT / "benchmarks/results.py"))
 SAMPLE = ROOT / "samples/bucket_sort/bucket_sort.parac"
 # With these, small inputs take every path.
-SHRUNK = "-DTHREADS=64 -DROOM=1024 -DTILE=1024 -DBUCKETS=40 -DKNOTS=29 -DRUNS=16".split()
+SHRUNK = "-DTHREADS=64 -DROOM=1024 -DTILE=1024 -DBUCKETS=40 -DKNOTS=27".split()
 FEW, ONE_LEVEL, TWO_LEVELS = 1000, 8000, 50_001
 
 SKEWED = {
@@ -53,18 +56,19 @@ def for_floats(tmp_path_factory):
     return source
 
 
-@pytest.fixture(scope="module")
-def sort(paracc_binary, for_floats):
-    """Checks the result, and returns the simulator's counts."""
+def sorter(paracc_binary, source, folder, *defines, direct=False):
+    """Builds a sort, and gives a function that checks its result and returns its counts."""
     def config(item):
         return shlex.split(output_of(paracc_binary, "config", item, "--device", "sim", text=True))
 
-    folder = for_floats.parent
+    compiler, includes = config("compiler"), [*config("include-flags"), "-I.", f"-I{ROOT}"]
+    cuda = ROOT / "benchmarks/direct_sort.cu" if direct else "sort.cu"
+    adapter = ["-std=c++20", *includes, HERE / "direct_as_sample.cpp"] if direct else []
     for command in (
-            [paracc_binary, for_floats, *SHRUNK, "-Werror"],
-            [*config("compiler"), *config("compile-flags"), "-c", "sort.cu"],
-            ["cc", *config("include-flags"), "-I.", "-c", ROOT / "tests/samples/sort_stream.c"],
-            [*config("compiler"), "sort.o", "sort_stream.o", "-o", "sort", *config("link-flags")]):
+            [paracc_binary, source, *defines, "-Werror", "-o", "sort.cu"],
+            [*compiler, *config("compile-flags"), f"-I{ROOT}", "-c", cuda, "-o", "sort.o"],
+            ["cc", *includes, "-c", HERE / "sort_stream.c"],
+            [*compiler, *adapter, "sort.o", "sort_stream.o", "-o", "sort", *config("link-flags")]):
         output_of(*command, cwd=folder)
 
     def run(draw, n):
@@ -77,6 +81,25 @@ def sort(paracc_binary, for_floats):
                                       np.signbit(expected[expected == 0]))
         return json.loads((folder / "report.json").read_text())
     return run
+
+
+@pytest.fixture(scope="module")
+def sort(paracc_binary, for_floats):
+    return sorter(paracc_binary, for_floats, for_floats.parent, *SHRUNK)
+
+
+def test_each_count_is_within_a_tenth_of_direct_cuda(paracc_binary, for_floats, tmp_path_factory):
+    def counts_of(direct):
+        run = sorter(paracc_binary, for_floats, tmp_path_factory.mktemp("whole"), direct=direct)
+        reports = [run(uniform, 10_000), run(uniform, 20_000), run(SKEWED["sorted"], 20_000)]
+        return {name: np.array([sum(report[key] for key in keys) for report in reports])
+                for name, keys in RESULTS["COUNTS"].items()}
+
+    generated, direct = counts_of(False), counts_of(True)
+    # One case's span is the luck of its fullest bin.
+    assert generated.pop("span").sum() <= 1.1 * direct["span"].sum()
+    for name, counts in generated.items():
+        assert (counts <= 1.1 * direct[name]).all(), name
 
 
 @pytest.mark.parametrize("n, launches", [
@@ -116,10 +139,18 @@ def test_the_least_and_greatest_keys_break_no_promise_on_ref(paracc_binary, tmp_
     np.testing.assert_array_equal(np.load(tmp_path / "sorted.npy"), np.sort(keys))
 
 
+def test_more_runs_than_the_room_can_list(paracc_binary, tmp_path):
+    keys = np.random.default_rng(1).integers(0, 2**32, 2100, np.uint32)
+    np.save(tmp_path / "keys.npy", keys)
+    output_of(paracc_binary, "run", SAMPLE, *(flag for flag in SHRUNK if "TILE" not in flag),
+              "-DTILE=4", "--device", "ref", "keys=keys.npy", cwd=tmp_path)
+    np.testing.assert_array_equal(np.load(tmp_path / "sorted.npy"), np.sort(keys))
+
+
 def test_sm_75_gets_ordinary_launches_with_every_matrix_on_chip(paracc_binary, for_floats):
     code = output_of(paracc_binary, for_floats, "--arch", "sm_75", "-o", "-", text=True)
-    assert re.findall(r'buffer_bytes\("(\w+)"', code) == ["grouped", "spill", "run", "cut"]
+    assert re.findall(r'buffer_bytes\("(\w+)"', code) == ["grouped", "run", "cut"]
     assert not re.search("cluster|cooperat|BlocksTeam", code, re.IGNORECASE)
     shared_bytes = re.findall(r"1024,\s+(\d+)\),", code)
-    assert len(shared_bytes) == code.count("parac::launch(") == 4
+    assert len(shared_bytes) == code.count("parac::launch(") == 5
     assert max(map(int, shared_bytes)) <= 48 << 10
