@@ -16,8 +16,17 @@ using Kind = opi::ClauseKind;
 constexpr int64_t widest_access = 16;
 
 int64_t most_teams(TeamKind team) {
+  if (team == TeamKind::Elastic) return 128 * passes::multiprocessors;
   if (team >= TeamKind::Blocks) return 16;
   return team == TeamKind::Cluster ? 4 * passes::multiprocessors : INT64_MAX;
+}
+
+// Such a team makes the other choices itself.
+bool suits_elastic_team(const ClauseLine& line) {
+  return std::ranges::all_of(line.clauses(), [](const Clause& clause) {
+    return clause.kind == Kind::Team ? clause.iterations == 1
+                                     : clause.kind == Kind::Collapse || is_promise(clause);
+  });
 }
 
 class Remedies {
@@ -50,6 +59,7 @@ class Remedies {
       if (team > team_) add(line_.with_team(team).with(Kind::Cache, matrix, Place::Shared));
     }
     add(line_.with(Kind::Cache, matrix, Place::Register));
+    make_elastic();
   }
 
   void coalesce(const ir::Symbol& matrix) {
@@ -88,6 +98,7 @@ class Remedies {
       if (team > team_ && (has_inner_loops_ || has_loose_loops_))
         add(line_.with_team(team, iterations_));
     }
+    make_elastic();
     // Smaller blocks reach more SMs, unless each is a team.
     add(line_.with(Kind::Threads, {team_ < TeamKind::Block ? 64 : passes::most_threads}));
   }
@@ -150,6 +161,7 @@ class Remedies {
   // A wider team for each of many iterations is slow, and slower to simulate.
   void add(ClauseLine line) {
     const Clause* team = line.find(Kind::Team);
+    if (team != nullptr && team->team == TeamKind::Elastic && !suits_elastic_team(line)) return;
     if (team != nullptr && team->team > team_ && line.find(Kind::Tile) == nullptr &&
         nest_.iterations / team->iterations > most_teams(team->team))
       return;
@@ -163,6 +175,12 @@ class Remedies {
 
   void collapse() {
     add(line_.with_team(TeamKind::Thread).with(Kind::Collapse, {std::ssize(loops_)}));
+  }
+
+  void make_elastic() {
+    if (!has_inner_loops_) return;
+    add(line_.without([](const Clause& clause) { return clause.kind != Kind::Collapse; })
+            .with_team(TeamKind::Elastic));
   }
 
   // Swaps the last two loops of the nest, or takes back the order that it has been given.
@@ -220,6 +238,7 @@ class Remedies {
     for (const TeamKind team :
          {TeamKind::Warp, TeamKind::Block, TeamKind::Cluster, TeamKind::Grid, TeamKind::Thread})
       add(line_.with_team(team, team == TeamKind::Thread ? 1 : iterations_));
+    make_elastic();
     for (const int64_t blocks : {2, 4}) {
       if (team_ == TeamKind::Block || team_ == TeamKind::Cluster)
         add(line_.with_team(TeamKind::Cluster, iterations_).with(Kind::Cluster, {blocks}));

@@ -146,7 +146,7 @@ def test_a_gpu_ranks_by_time(paracc):
 def test_the_budget_ends_a_search_and_an_ordered_sum_stays(paracc):
     paracc.write("k.parac", POOR.replace("team(thread)", "team(thread) reduce(sum: ordered)"))
     done = paracc("tune", "k.parac", "--kernel", "normalise", "R=16", "C=64", "--device", "sim",
-                  "--seconds", "2", "-o", "-")
+                  "--seconds", "0.5", "-o", "-")
     assert "Out of time" in done.stderr and done.stdout.startswith("opi 1\n")
     for line in re.findall(r"  cost .* rows: .*", done.stderr):
         assert "reduce(sum: ordered)" in line
