@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 #include <stdexcept>
 
 namespace bench {
@@ -18,9 +19,22 @@ void measure_case(const Case& shape, std::vector<Contender> (*peers)(const Case&
   meter.measure(problem, contenders, meter.scale);
 }
 
-void measure_all(const Meter& meter, int skipped) {
-  const std::vector<SortCase> sorts = sort_cases(meter.scale);
-  const std::vector<BatchnormCase> batchnorms = batchnorm_cases(meter.scale);
+// Keeps the cases with these numbers, which start at `first`.
+template <typename Case>
+void keep_only(const std::set<int>& numbers, int first, std::vector<Case>& cases) {
+  if (numbers.empty()) return;
+  std::vector<Case> kept;
+  for (const Case& shape : cases) {
+    if (numbers.contains(first++)) kept.push_back(shape);
+  }
+  cases = std::move(kept);
+}
+
+void measure_all(const Meter& meter, const std::set<int>& numbers, int skipped) {
+  std::vector<SortCase> sorts = sort_cases(meter.scale);
+  std::vector<BatchnormCase> batchnorms = batchnorm_cases(meter.scale);
+  keep_only(numbers, static_cast<int>(sorts.size()) + 1, batchnorms);
+  keep_only(numbers, 1, sorts);
   meter.describe_machine().add("cases", sorts.size() + batchnorms.size()).print("machine");
   for (const SortCase& shape : sorts) {
     if (skipped-- <= 0) measure_case(shape, meter.sort_peers, meter);
@@ -46,6 +60,7 @@ void attempt(const Contender& contender, const std::string& method,
 
 int run_program(int argc, char** argv, const Meter& meter) {
   Meter chosen = meter;
+  std::set<int> numbers;
   int skipped = 0;
   for (int i = 1; i < argc; ++i) {
     const std::string argument = argv[i];
@@ -53,13 +68,15 @@ int run_program(int argc, char** argv, const Meter& meter) {
       chosen.scale = Scale::Tiny;
     } else if (argument == "--skip" && i + 1 < argc) {
       skipped = std::atoi(argv[++i]);
+    } else if (argument == "--case" && i + 1 < argc) {
+      numbers.insert(std::atoi(argv[++i]));
     } else {
-      std::fprintf(stderr, "usage: %s [--tiny] [--skip CASES]\n", argv[0]);
+      std::fprintf(stderr, "usage: %s [--tiny] [--case NUMBER]... [--skip CASES]\n", argv[0]);
       return 2;
     }
   }
   try {
-    measure_all(chosen, skipped);
+    measure_all(chosen, numbers, skipped);
     return 0;
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "error: %s\n", failure.what());

@@ -9,15 +9,13 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "samples/batchnorm/batchnorm.parac"
-# So that small inputs take the versions that large ones do.
-SHRUNK = "-DROOM=32768"
 
 
 def output_of(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
-def backward(paracc, folder, shape, dtype, is_nhwc, *flags):
+def backward(paracc, folder, shape, dtype, is_nhwc):
     """Checks the gradients, and returns the launches and the traffic over the floor."""
     rng = np.random.default_rng(1)
     x, dy = (rng.standard_normal(shape).astype(dtype) for _ in range(2))
@@ -28,7 +26,7 @@ def backward(paracc, folder, shape, dtype, is_nhwc, *flags):
               "saved_mean": mean.ravel(), "saved_inv_std": inv_std.ravel()}
     for name, values in inputs.items():
         np.save(folder / name, values)
-    output_of(paracc, "run", SAMPLE, SHRUNK, *flags, "--device", "sim", "--report", "report.json",
+    output_of(paracc, "run", SAMPLE, "--device", "sim", "--report", "report.json",
               "--kernel", "batchnorm_backward" + "_nhwc" * is_nhwc,
               *(f"{name}={name}.npy" for name in inputs), cwd=folder)
 
@@ -43,7 +41,7 @@ def backward(paracc, folder, shape, dtype, is_nhwc, *flags):
 
 
 @pytest.mark.parametrize("shape", [(16, 8, 7, 7), (8, 2, 14, 14), (16, 2, 28, 28), (32, 1, 56, 56)],
-                         ids=["four channels", "block", "cluster", "64 blocks"])
+                         ids=["four channels", "block", "cluster", "grid"])
 def test_nchw_reads_each_input_once(paracc_binary, tmp_path, shape):
     launches, traffic = backward(paracc_binary, tmp_path, shape, np.float32, False)
     assert launches == 1 and traffic <= 1.2
@@ -58,4 +56,4 @@ def test_nhwc_reads_each_input_once(paracc_binary, tmp_path):
     ((3, 5, 3, 3), np.float32, False), ((2, 3, 3, 5), np.float16, True)])
 def test_sizes_that_fill_no_vector(paracc_binary, tmp_path, shape, dtype, is_nhwc):
     launches, _ = backward(paracc_binary, tmp_path, shape, dtype, is_nhwc)
-    assert launches == (2 if is_nhwc else 1)
+    assert launches == 1

@@ -98,6 +98,18 @@ def test_the_counts_add_up_to_the_simulators_report(simulated):
         assert sum(result[key] for result in results) == totals[key], key
 
 
+def test_batchnorm_is_within_a_tenth_of_direct_cuda_in_each_kind_of_strip(simulated):
+    report, *_ = report_on(simulated[0], f"{BUILT}/counts", "--case", "12", "--case", "29",
+                           "--case", "30")
+    assert [(case["layout"], case["type"], case["pass"], case["height"])
+            for case in report["cases"]] == [("NCHW", "float", "forward", 28),
+                                             ("NCHW", "half", "backward", 7),
+                                             ("NHWC", "float", "forward", 28)]
+    verdicts = {goal["goal"]: goal["verdict"] for goal in report["goals"]}
+    assert verdicts["Batch norm: within 10% of direct CUDA on each count"] == "met"
+    assert verdicts["Batch norm: at most a fifth of the lines of direct CUDA"] == "met"
+
+
 def test_a_time_is_that_of_one_call_without_its_preparation(timed):
     report, tables, plot, _ = report_on(timed, "./timed", "--tiny")
     times = {(result["contender"], result["method"]): result["samples_us"]

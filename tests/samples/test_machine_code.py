@@ -50,7 +50,8 @@ def test_no_kernel_has_a_stack_frame_or_divides_in_a_loop(kernels, sample):
 
 @pytest.mark.parametrize("element, channels, side", [
     *(("float", *shape) for shape in RESNET_50),
-    ("half", 64, 112), ("half", 64, 56), ("bfloat16", 128, 28)])
+    ("half", 64, 112), ("half", 64, 56), ("bfloat16", 128, 28), ("half", 256, 14),
+    ("bfloat16", 512, 7)])
 def test_every_hot_loop_of_batchnorm_moves_128_bits(launched, element, channels, side):
     sizes = "N=128", f"C={channels}", f"H={side}", f"W={side}"
     for entry, kernels in launched("batchnorm", f"T={element}", *sizes).items():
