@@ -250,12 +250,15 @@ class Outline {
 }  // namespace
 
 bool guards_indices(const Stmt& branch) {
-  const auto is_wide = [](const Stmt& stmt) {
-    return stmt->as<ir::Launch>() != nullptr && stmt->as<ir::Launch>()->name.ends_with("_64_bit");
+  const auto has_launch = [](const Stmt& code, bool is_wide) {
+    return ir::contains(code, [&](const Stmt& stmt) {
+      const auto* launch = stmt->as<ir::Launch>();
+      return launch != nullptr && launch->name.ends_with("_64_bit") == is_wide;
+    });
   };
   const ir::If& choice = *branch->as<ir::If>();
-  return passes::picks_version(branch) && ir::contains(choice.otherwise, is_wide) &&
-         !ir::contains(choice.then, is_wide);
+  return passes::picks_version(branch) && has_launch(choice.otherwise, true) &&
+         !has_launch(choice.otherwise, false) && !has_launch(choice.then, true);
 }
 
 std::string explain_launches(const Compiled& kernel, const Question& question) {

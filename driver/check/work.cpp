@@ -27,7 +27,8 @@ Stmt with_typical_thread(const Stmt& stmt) {
   if (stmt->as<ir::Launch>() == nullptr) return stmt;
   ir::Launch launch = *stmt->as<ir::Launch>();
   // Not the first lane of a team, which has errands of its own.
-  Expr thread = ir::integer(std::min((launch.threads / 2) + 1, launch.threads - 1), ir::Type::Int);
+  const int middle = launch.threads / (launch.sizing ? 4 : 2);
+  Expr thread = ir::integer(std::min(middle + 1, launch.threads - 1), ir::Type::Int);
   launch.body = ir::rewrite_exprs(launch.body, [&](const Expr& expr) {
     if (expr->is(Op::ThreadIndex)) return thread;
     if (expr->is(Op::BlockIndex)) return ir::integer(0, ir::Type::Int);
@@ -114,7 +115,9 @@ class Counter {
   }
 
   double inside(const ir::Launch& launch) {
-    const double threads = number(launch.blocks, 1) * launch.threads;
+    const double threads =
+        number(launch.blocks, 1) *
+        (launch.sizing ? number(launch.sizing->threads, launch.threads) : launch.threads);
     return threads > 0 ? work_of_a_launch +
                              (threads * (work_of_a_thread + (compiled_share * count(launch.body))))
                        : 0;

@@ -89,9 +89,9 @@ def test_a_call_too_large_for_32_bits_takes_the_general_version(paracc):
 
 def test_some_sizes_leave_the_rest_open(paracc):
     paracc.write("f.parac", ROWS)
-    text = paracc("explain", "f.parac", "R=1000").stdout
-    assert "if C <= 1024: open" in text and "if R <= 64 && C >= 32768: no" in text
-    assert "Give C to settle" in text
+    text = paracc("explain", "f.parac", "C=1000").stdout
+    assert "if C >= 8192: no" in text and "for 32-bit indices: open" in text
+    assert "Give R to settle" in text
 
 
 def test_changes_and_their_reasons(paracc):
