@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/traverse.h"
+#include "passes/support/build.h"
 
 namespace paracc::driver {
 namespace {
@@ -35,6 +36,13 @@ Stmt with_typical_thread(const Stmt& stmt) {
     return expr->is(Op::BlockCount) ? ir::cast(ir::Type::Int, launch.blocks) : expr;
   });
   return ir::make(std::move(launch));
+}
+
+// A launcher's plan has no values for reciprocals, and a thread's loop bounds may come from them.
+Expr with_plain_division(const Expr& expr) {
+  if (expr->is(Op::Reciprocal)) return ir::cast(expr->type, expr->operands[0]);
+  if (!expr->is(Op::Quotient)) return expr;
+  return passes::divide(expr->operands[0], ir::cast(expr->type, expr->operands[1]));
 }
 
 // Takes the middle iteration of each loop for all of them.
@@ -130,7 +138,9 @@ class Counter {
 }  // namespace
 
 WorkModel::WorkModel(const Subject& subject)
-    : subject_(subject), launcher_(ir::rewrite(subject.steered.kernel.body, with_typical_thread)) {}
+    : subject_(subject),
+      launcher_(ir::rewrite_exprs(ir::rewrite(subject.steered.kernel.body, with_typical_thread),
+                                  with_plain_division)) {}
 
 Work WorkModel::work_of(const Values& values) const {
   Counter counter(values, subject_.card);
