@@ -161,10 +161,22 @@ class Reader {
           }
         }
         if (seen.size() == levels.size() && follows_axes(access.element, box.all()) && agrees(box))
-          return box;
+          return in_given_terms(std::move(box), matrix);
       }
     }
     return std::nullopt;
+  }
+
+  // The launcher needs the extents, and a loop's own bound may be a constant of the iteration.
+  static Box in_given_terms(Box box, const Symbol& matrix) {
+    size_t position = 0;
+    for (std::vector<Axis>* part : {&box.leading, &box.band, &box.trailing}) {
+      for (Axis& axis : *part) {
+        if (!reads_only(axis.extent, is_given)) axis.extent = matrix->extents[position];
+        ++position;
+      }
+    }
+    return box;
   }
 
   bool agrees(const Box& box) const {
