@@ -1,6 +1,7 @@
 #include "driver/tune/moves.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "passes/support/queries.h"
 
@@ -21,6 +22,12 @@ void add_moves(std::vector<Move>& moves, const Nest& nest, const std::vector<Cla
 void add_fresh_start(std::vector<Move>& moves, const Nest& nest) {
   if (!nest.bare.empty())
     moves.push_back({.position = position_of(nest), .lines = nest.bare, .is_fresh_start = true});
+}
+
+bool makes_elastic(const Move& move) {
+  return std::ranges::any_of(move.lines.at(move.position), [](const opi::Clause& clause) {
+    return clause.kind == opi::ClauseKind::Team && clause.team == opi::TeamKind::Elastic;
+  });
 }
 
 int64_t iterations_of(const Nest& nest, const Workload& workload) {
@@ -115,6 +122,8 @@ std::vector<Move> Proposer::all(const Breakdown* breakdown) const {
   }
   for (const auto& [cost, nest] : by_cost)
     add_moves(moves, *nest, neighbours_of(*nest, breakdown == nullptr));
+  // An elastic team has no clauses to vary, so a search that took it early would end there.
+  std::ranges::stable_partition(moves, std::not_fn(makes_elastic));
   return moves;
 }
 

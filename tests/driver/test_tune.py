@@ -57,6 +57,16 @@ def test_a_poor_schedule_is_repaired_and_kept_when_interrupted(paracc, stop):
     assert counts(paracc, (70, 3), "--schedule", "k.opi") == counts(paracc, (70, 3))
 
 
+def test_an_elastic_team_does_not_end_the_search_before_vectors_are_tried(paracc):
+    paracc.write("k.parac", POOR)
+    with start(paracc, "--kernel", "normalise", "R=64", "C=1000", "--seconds", "250",
+               stderr=subprocess.PIPE) as tuner:
+        first = next(line for line in tuner.stderr if "vectorize" in line or "elastic" in line)
+        tuner.terminate()
+        tuner.communicate(timeout=60)
+    assert "vectorize" in first
+
+
 def test_planted_candidates_that_are_wrong_crash_or_hang_are_survived(paracc):
     paracc.write("k.parac", """kernel k(in float x[R][C], out float total[R]) {
       const int FEW = 32;
