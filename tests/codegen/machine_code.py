@@ -22,7 +22,7 @@ class Instruction:
     operands: str
     is_guarded: bool
     ptx: str  # the instruction that it was made from
-    file: str  # of the innermost call outside the toolkit's headers
+    file: str  # of the innermost call outside the toolkit's headers, or where a packet moves
     line: int
 
     def __str__(self) -> str:
@@ -104,7 +104,10 @@ def origins_in(ptx: str) -> list[Origin]:
     for text in ptx.splitlines():
         if mark := re.match(r"\s*\.loc\s+((\d+) ([1-9]\d*) \d+)(?:.*inlined_at (.*))?", text):
             spot, file, line, caller = mark.groups()
-            place = (files[file], int(line)) if file in files else places.get(caller, place)
+            # A packet that a team's blocks exchange is not data, though it moves as a vector does.
+            moves_packet = caller and files.get(caller.split()[0]) == "partial.cuh"
+            is_own = file in files and not moves_packet
+            place = (files[file], int(line)) if is_own else places.get(caller, place)
             places[spot] = place
         origins.append((text, *place))
     return origins
