@@ -1,4 +1,4 @@
-"""Draws nests for elastic teams: sweeps over whole matrices of one shape, and scalar code between."""
+"""Draws nests for elastic teams: sweeps over matrices of one shape, and scalar code between."""
 
 import math
 
@@ -33,7 +33,8 @@ class Nest:
         return matrix.element([f"i{axis}" for axis in axes])
 
     def type_of(self, element: str) -> str:
-        return next(each.type for each in self.kernel.matrices if element.startswith(each.name + "["))
+        name = element.partition("[")[0]
+        return next(each.type for each in self.kernel.matrices if each.name == name)
 
     def word(self, element: str) -> str:
         return f"(uint)(int){element}" if self.type_of(element) in FLOATS else f"(uint){element}"
@@ -70,7 +71,8 @@ class Nest:
             self.scalars.append(f"s{len(self.scalars)}")
             return text(declaration)
         if kind == "change":
-            return statement(f"if (({self.value(False)}) % 3u != 0) {dice.choice(self.scalars)} += 1;")
+            condition = f"({self.value(False)}) % 3u != 0"
+            return statement(f"if ({condition}) {dice.choice(self.scalars)} += 1;")
         target = self.matrix("out" if kind == "store" else "inout", self.band)
         if kind == "store":
             return statement(self.store(target, False))

@@ -40,7 +40,8 @@ def backward(paracc, folder, shape, dtype, is_nhwc):
     return counts["launches"], moved / (3 * x.nbytes)
 
 
-@pytest.mark.parametrize("shape", [(16, 8, 7, 7), (8, 2, 14, 14), (16, 2, 28, 28), (32, 1, 56, 56)],
+@pytest.mark.parametrize("shape",
+                         [(16, 8, 7, 7), (8, 2, 14, 14), (16, 2, 28, 28), (110, 1, 56, 56)],
                          ids=["four channels", "block", "cluster", "grid"])
 def test_nchw_reads_each_input_once(paracc_binary, tmp_path, shape):
     launches, traffic = backward(paracc_binary, tmp_path, shape, np.float32, False)
