@@ -4,7 +4,7 @@ find_path(PARACC_XXHASH_INCLUDE xxhash.h REQUIRED)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 configure_file(build_settings.h.in ${generated}/driver/build_settings.h @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp profile/*.cpp tune/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cc/*.cpp check/*.cpp profile/*.cpp tune/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 paracc_library(driver SOURCES ${sources}
   USES paracc_frontend paracc_passes paracc_codegen parac ${CMAKE_DL_LIBS})

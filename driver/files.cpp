@@ -80,6 +80,8 @@ class Replacement {
   bool committed_ = false;
 };
 
+}  // namespace
+
 void check_not_input(const fs::path& output, const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) {
     std::error_code missing;
@@ -89,8 +91,6 @@ void check_not_input(const fs::path& output, const std::vector<fs::path>& inputs
     }
   }
 }
-
-}  // namespace
 
 std::string read_file(const fs::path& path) {
   const File file(std::fopen(path.c_str(), "rb"));

@@ -19,6 +19,8 @@ struct Output {
 // Whether the path is `-`, a device or a pipe: something that is written to, never replaced.
 bool is_stream(const fs::path& path);
 
+void check_not_input(const fs::path& output, const std::vector<fs::path>& inputs);
+
 // Replaces all of the files or none of them, each in one step. Refuses to replace an input.
 void write_outputs(const std::vector<Output>& outputs, const std::vector<fs::path>& inputs = {});
 

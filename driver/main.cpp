@@ -12,7 +12,8 @@ namespace {
 void dispatch(const Words& words) {
   const std::map<std::string, void (*)(const Words&)> subcommands = {
       {"run", run_command},         {"check", check_command}, {"explain", explain_command},
-      {"profile", profile_command}, {"tune", tune_command},   {"config", config_command}};
+      {"profile", profile_command}, {"tune", tune_command},   {"config", config_command},
+      {"cc", cc_command},           {"c++", cxx_command}};
   const auto found = words.empty() ? subcommands.end() : subcommands.find(words[0]);
   if (found == subcommands.end()) return compile_command(words);
   found->second({words.begin() + 1, words.end()});
@@ -47,5 +48,11 @@ ExitStatus execute_command(const Words& words) {
 int main(int count, char** words) {
   // A write past the limit on file sizes then fails like any other, and is cleaned up.
   std::signal(SIGXFSZ, SIG_IGN);
-  return static_cast<int>(paracc::driver::cli::execute_command({words + 1, words + count}));
+  paracc::driver::cli::Words arguments(words + 1, words + count);
+  // The links paracc-cc and paracc-c++ are for tools that take a compiler as one word.
+  const std::string name = std::filesystem::path(words[0]).filename();
+  if (name == "paracc-cc" || name == "paracc-c++") {
+    arguments.insert(arguments.begin(), name.substr(name.find('-') + 1));
+  }
+  return static_cast<int>(paracc::driver::cli::execute_command(arguments));
 }

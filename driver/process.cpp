@@ -30,6 +30,24 @@ int wait_for(pid_t child, std::string_view name) {
 
 }  // namespace
 
+Words joined(std::initializer_list<Words> parts) {
+  Words words;
+  for (const Words& part : parts) append(words, part);
+  return words;
+}
+
+Words split_at(std::string_view text, char separator) {
+  Words words(1);
+  for (const char character : text) {
+    if (character == separator) {
+      words.emplace_back();
+    } else {
+      words.back() += character;
+    }
+  }
+  return words;
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";

@@ -10,6 +10,15 @@ namespace paracc::driver {
 
 using Words = std::vector<std::string>;
 
+template <typename Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
+Words joined(std::initializer_list<Words> parts);
+// "a,b" gives "a" and "b".
+Words split_at(std::string_view text, char separator);
+
 // Empty if the variable is not set.
 std::string environment(const char* name);
 

@@ -2,30 +2,10 @@
 
 #include "driver/build_settings.h"
 #include "driver/failure.h"
+#include "driver/gpu.h"
 
 namespace paracc::driver {
 namespace {
-
-Words words_of(std::string_view cmake_list) {
-  Words words(1);
-  for (const char character : cmake_list) {
-    if (character == ';') {
-      words.emplace_back();
-    } else {
-      words.back() += character;
-    }
-  }
-  return words;
-}
-
-fs::path installed(const fs::path& relative) {
-  const fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
-  if (!fs::exists(path)) {
-    refuse("the runtime is missing: there is no {}; keep bin/, include/ and lib/ together",
-           path.string());
-  }
-  return path;
-}
 
 // The one that paracc was built with, or else one of the same name.
 fs::path sim_compiler() {
@@ -40,8 +20,8 @@ fs::path sim_compiler() {
 Toolchain for_sim() {
   const fs::path archive = installed("lib/libparac_sim.a");
   Toolchain toolchain = {.compiler = sim_compiler(),
-                         .compile_flags = words_of(build_settings::sim_compile_flags),
-                         .link_flags = words_of(build_settings::sim_link_flags),
+                         .compile_flags = split_at(build_settings::sim_compile_flags, ';'),
+                         .link_flags = split_at(build_settings::sim_link_flags, ';'),
                          .runtime = {archive},
                          .common_header = installed("include/parac/generated.cuh"),
                          .report_function = "parac_sim_write_report"};
@@ -65,7 +45,20 @@ Toolchain for_gpu(int architecture) {
 
 }  // namespace
 
+fs::path installed(const fs::path& relative) {
+  const fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+  if (!fs::exists(path)) {
+    refuse("the runtime is missing: there is no {}; keep bin/, include/ and lib/ together",
+           path.string());
+  }
+  return path;
+}
+
 std::optional<fs::path> find_nvcc(std::string& obstacle) {
+  if (const std::string named = environment("PARACC_NVCC"); !named.empty()) {
+    obstacle = fmt::format("PARACC_NVCC is {}, and there is no such program", named);
+    return find_program(named);
+  }
   const std::string home = environment("CUDA_HOME");
   const fs::path folder = fs::path(home.empty() ? "/usr/local/cuda" : home) / "bin";
   for (const fs::path& name : {fs::path("nvcc"), folder / "nvcc"}) {
@@ -73,6 +66,16 @@ std::optional<fs::path> find_nvcc(std::string& obstacle) {
   }
   obstacle = fmt::format("there is no nvcc on PATH or in {}", folder.string());
   return std::nullopt;
+}
+
+Target target_to_build_for(std::optional<Device> named, std::optional<int> architecture) {
+  Target target = named == Device::Gpu ? Target{.device = Device::Gpu} : find_target(named);
+  if (architecture) {
+    target.architecture = *architecture;
+  } else if (std::string obstacle; named == Device::Gpu) {
+    if (const std::optional<Gpu> gpu = find_gpu(obstacle)) target.architecture = gpu->architecture;
+  }
+  return target;
 }
 
 Toolchain toolchain_for(const Target& target) {

@@ -16,6 +16,14 @@ struct Toolchain {
   const char* report_function = nullptr;
 };
 
+// A file of paracc's, by its path from the folder that holds bin/, include/ and lib/.
+fs::path installed(const fs::path& relative);
+// Unlike include/, which may be /usr/include, it has only paracc's headers.
+constexpr const char* own_headers_folder = "lib/paracc/include";
+
+// Unlike a run, a build for `gpu` needs no GPU.
+Target target_to_build_for(std::optional<Device> named, std::optional<int> architecture);
+
 // If there is none, `obstacle` says where it was looked for.
 std::optional<fs::path> find_nvcc(std::string& obstacle);
 

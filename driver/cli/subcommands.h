@@ -11,6 +11,8 @@ void check_command(const Words& words);
 void explain_command(const Words& words);
 void profile_command(const Words& words);
 void tune_command(const Words& words);
+void cc_command(const Words& words);
+void cxx_command(const Words& words);
 void config_command(const Words& words);
 
 }  // namespace paracc::driver::cli

@@ -1,0 +1,135 @@
+#include "driver/cc/child.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+
+#include "driver/failure.h"
+
+namespace paracc::driver::cc {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+std::atomic<pid_t> running_child = 0;
+bool rereads_standard_input = false;
+
+void defer(int signal) {
+  caught_signal = signal;
+  if (const pid_t child = running_child; child > 0) kill(child, signal);
+}
+
+void stop_if_signalled() {
+  if (caught_signal != 0) throw Failure(ExitStatus::BadInput, "");
+}
+
+std::vector<char*> prepare(Words& command) {
+  std::fflush(nullptr);
+  if (rereads_standard_input) lseek(STDIN_FILENO, 0, SEEK_SET);
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
+int run(Words command, const MemoryFile* output, const MemoryFile* errors) {
+  stop_if_signalled();
+  const std::vector<char*> arguments = prepare(command);
+  posix_spawn_file_actions_t setup;
+  posix_spawn_file_actions_init(&setup);
+  if (output) posix_spawn_file_actions_adddup2(&setup, output->descriptor(), STDOUT_FILENO);
+  if (errors) posix_spawn_file_actions_adddup2(&setup, errors->descriptor(), STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, arguments[0], &setup, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&setup);
+  if (error != 0) refuse("cannot run {}: {}", command[0], std::strerror(error));
+
+  running_child = child;
+  int status = 0;
+  const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
+  running_child = 0;
+  stop_if_signalled();
+  if (!has_ended) refuse("cannot wait for {}: {}", command[0], std::strerror(errno));
+  if (WIFSIGNALED(status)) refuse("{} was stopped: {}", command[0], strsignal(WTERMSIG(status)));
+  return WEXITSTATUS(status);
+}
+
+std::optional<int> descriptor_of(const fs::path& input) {
+  if (input == "-" || input == "/dev/stdin") return STDIN_FILENO;
+  if (input.parent_path() != "/dev/fd" && input.parent_path() != "/proc/self/fd") return {};
+  const std::string name = input.filename();
+  int number = 0;
+  const bool is_number =
+      std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc();
+  return is_number ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+MemoryFile::MemoryFile(std::string_view contents) : descriptor_(memfd_create("paracc", 0)) {
+  if (descriptor_ < 0) refuse("cannot make a temporary file: {}", std::strerror(errno));
+  for (size_t done = 0; done < contents.size();) {
+    const ssize_t count = pwrite(descriptor_, &contents[done], contents.size() - done, done);
+    if (count < 0) refuse("cannot write a temporary file: {}", std::strerror(errno));
+    done += count;
+  }
+}
+
+MemoryFile::~MemoryFile() { close(descriptor_); }
+
+std::string MemoryFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
+void make_rereadable(const fs::path& input) {
+  const std::optional<int> descriptor = descriptor_of(input);
+  if (!descriptor) return;
+  std::string contents;
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t count = TEMP_FAILURE_RETRY(read(*descriptor, chunk.data(), chunk.size()))) {
+    if (count < 0) refuse("cannot read {}: {}", input.string(), std::strerror(errno));
+    contents.append(chunk.data(), count);
+  }
+  dup2(MemoryFile(contents).descriptor(), *descriptor);
+  rereads_standard_input |= descriptor == STDIN_FILENO;
+}
+
+Captured capture(const Words& command) {
+  const MemoryFile output;
+  const MemoryFile errors;
+  const int status = run(command, &output, &errors);
+  return {status, read_file(output.path()), read_file(errors.path())};
+}
+
+int run_child(const Words& command) { return run(command, nullptr, nullptr); }
+
+void become(const Words& command) {
+  Words words = command;
+  const std::vector<char*> arguments = prepare(words);
+  std::signal(SIGXFSZ, SIG_DFL);
+  execv(arguments[0], arguments.data());
+  refuse("cannot run {}: {}", command[0], std::strerror(errno));
+}
+
+DeferredSignals::DeferredSignals() {
+  struct sigaction action{};
+  action.sa_handler = defer;
+  // So that a second signal ends paracc at once.
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (size_t position = 0; position < handled.size(); ++position) {
+    sigaction(handled[position], nullptr, &previous_[position]);
+    if (previous_[position].sa_handler != SIG_IGN) sigaction(handled[position], &action, nullptr);
+  }
+}
+
+DeferredSignals::~DeferredSignals() {
+  for (size_t position = 0; position < handled.size(); ++position) {
+    sigaction(handled[position], &previous_[position], nullptr);
+  }
+  if (caught_signal != 0) raise(caught_signal);
+}
+
+}  // namespace paracc::driver::cc
