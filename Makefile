@@ -3,6 +3,8 @@
 #   make demo     compile, run and check the samples
 #   make test     build and run every test
 #   make bench    the samples beside NVIDIA's libraries
+#   make install  copy it under PREFIX, which is /usr/local by default
+#   make package  a .deb and a tarball, in build/packages
 #   make lint     check formatting, clang-tidy, mypy and flake8
 #   make format   apply clang-format
 
@@ -10,10 +12,11 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 INSTALL_PACKAGES ?= yes
+PREFIX ?= /usr/local
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all tests test demo bench bench-kit lint format clean
+.PHONY: all tests test demo bench bench-kit install package lint format clean
 
 install = $(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-packages $1)
 
@@ -35,7 +38,7 @@ endef
 
 all:
 	@$(call install,build)
-	@$(call build,$(if $(wildcard $(BUILD)/CMakeCache.txt),,-DPARACC_TESTS=OFF),--target paracc)
+	@$(call build,$(if $(wildcard $(BUILD)/CMakeCache.txt),,-DPARACC_TESTS=OFF),--target paracc_product)
 
 tests:
 	@$(call install,build test)
@@ -55,6 +58,16 @@ bench: all
 
 bench-kit: all
 	+@$(call make_out_of_tree,benchmarks,kit)
+
+# Through the environment, the shell takes any path as it is. It would not expand a leading ~.
+install: export paracc_prefix = $(PREFIX)
+install: all
+	case $$paracc_prefix in "~/"*) paracc_prefix=$$HOME/$${paracc_prefix#"~/"} ;; esac; \
+	  cmake --install "$(BUILD)" --prefix "$$paracc_prefix"
+
+package: all
+	@$(call install,package)
+	cd "$(BUILD)" && cpack
 
 hosted_kernels = $(wildcard $(patsubst %main.c,%*.parac,$(wildcard samples/*/main.c)))
 

@@ -5,38 +5,23 @@
 
 NAME = bucket_sort
 PARACC ?= paracc
-DEVICE ?= auto
+PARACC_DEVICE ?= $(DEVICE)
 CFLAGS ?= -O2 -Wall -Wextra
+override CPPFLAGS += -I. $(if $(filter gpu,$(PARACC_DEVICE)),-DON_GPU)
 
 sources := $(dir $(lastword $(MAKEFILE_LIST)))
-config = $(shell "$(PARACC)" config $1 --device $(DEVICE))
+$(foreach ending,c parac opi,$(eval vpath %.$(ending) $(sources)))
+include $(or $(shell "$(PARACC)" config makefile),$(error Set PARACC to the path of paracc))
 
 demo: main.o $(NAME).o
-	$(call config,compiler) $^ -o $@ $(call config,link-flags) $(LDFLAGS) -lm
+	$(CC) $(LDFLAGS) $^ -o $@ -lm
+
+main.o: $(NAME).h
 
 run: demo
 	./demo
 
-main.o: $(sources)main.c $(NAME).h
-	$(CC) $(CFLAGS) -I. $(call config,include-flags) -MMD -MP -c $< -o $@ \
-	  $(if $(filter gpu,$(call config,device)),-DON_GPU)
-
-$(NAME).o: $(NAME).cu
-	$(call config,compiler) $(call config,compile-flags) -MMD -MP -c $< -o $@
-
-# A pattern rule, so that one run of paracc makes both files.
-%.cu %.h: $(sources)%.parac settings.txt
-	"$(PARACC)" $< -o $*.cu --arch $(call config,arch) -MD -MP -MF $*.cu.d
-
-# Changes only when the device or paracc does, and then everything is rebuilt.
-settings.txt: FORCE
-	@now=$$("$(PARACC)" config --device $(DEVICE) && cksum < "$$(command -v "$(PARACC)")") && \
-	  { [ "$$now" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$now" > $@; }
-
 clean:
-	rm -f demo settings.txt main.o main.d $(addprefix $(NAME),.cu .h .o .d .cu.d)
+	rm -rf demo main.o $(NAME).o $(NAME).h $(PARACC_STATE)
 
-.PHONY: run clean FORCE
-.SUFFIXES:
-.DELETE_ON_ERROR:
--include main.d $(NAME).d $(NAME).cu.d
+.PHONY: run clean

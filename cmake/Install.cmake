@@ -1,0 +1,42 @@
+# cmake --install and cpack. paracc finds include/ and lib/ beside its bin/, so the names are fixed.
+
+set(tree ${PROJECT_BINARY_DIR})
+install(TARGETS paracc RUNTIME DESTINATION bin)
+install(TARGETS parac parac_sim ARCHIVE DESTINATION lib)
+install(FILES ${tree}/bin/paracc-cc ${tree}/bin/paracc-c++ DESTINATION bin)
+install(DIRECTORY ${tree}/include/ DESTINATION include)
+install(DIRECTORY ${tree}/lib/cmake ${tree}/lib/pkgconfig DESTINATION lib)
+install(DIRECTORY ${tree}/lib/paracc/include DESTINATION lib/paracc)
+install(FILES ${tree}/lib/paracc/paracc.mk DESTINATION lib/paracc)
+if(PARACC_CLANG_READER)
+  install(TARGETS ${PARACC_CLANG_READER} LIBRARY DESTINATION lib/paracc)
+endif()
+install(FILES README.md LICENSE DESTINATION share/doc/paracc)
+install(DIRECTORY docs DESTINATION share/doc/paracc)
+
+set(CPACK_PACKAGE_DIRECTORY ${tree}/packages)
+set(CPACK_PACKAGE_FILE_NAME paracc-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The paracc project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiles loops of ParaC, C and C++ to parallel CUDA")
+set(CPACK_PACKAGE_DESCRIPTION "paracc finds the parallel loops of a program and writes CUDA for
+them. It stands in for cc and c++, and its simulator runs the result without
+a GPU.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_GENERATOR TGZ)
+set(CPACK_SOURCE_GENERATOR "")
+
+if(EXISTS /etc/debian_version)
+  list(APPEND CPACK_GENERATOR DEB)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "nvidia-cuda-toolkit, cmake, make, pkg-config")
+  # What paracc runs, and what it links into programs. No binary of the package shows these.
+  list(GET PARAC_SIM_LINK_FLAGS 0 boost_context)
+  set(CPACK_PARACC_NEEDED_FILES ${PARAC_SIM_COMPILER} ${boost_context})
+  set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/DebianDepends.cmake)
+  set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianFiles.cmake)
+endif()
+include(CPack)

@@ -1,0 +1,191 @@
+# parac_add_library(NAME [STATIC | SHARED | MODULE] FILE...
+#                   [DEVICE gpu|sim|auto] [ARCH sm_NN] [EXPORT_PREFIX PREFIX] [OPTIONS FLAG...])
+#
+# A library of ParaC, CUDA, C and C++ files. A NAME.opi among them is the schedule of the source of
+# that name. What links the library gets the runtime, and can include each ParaC file's header.
+
+set(PARAC_DEVICE auto CACHE STRING "What parac_add_library() builds for: gpu, sim or auto")
+set(PARAC_ARCH "" CACHE STRING "The GPU that it builds for, such as sm_80; or else this machine's")
+
+function(_parac_choose_device result)
+  get_target_property(paracc ParaC::paracc IMPORTED_LOCATION)
+  get_target_property(built_by ParaC::paracc PARAC_BUILT_BY)
+  if(built_by)
+    # paracc is part of this build, and cannot be asked yet.
+    execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE gpus ERROR_QUIET)
+    set(device sim)
+    if(gpus MATCHES "^GPU ")
+      find_package(CUDAToolkit QUIET)
+      if(CUDAToolkit_FOUND)
+        set(device gpu)
+      endif()
+    endif()
+  else()
+    execute_process(COMMAND "${paracc}" config device
+      OUTPUT_VARIABLE device OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  message(STATUS "ParaC: building for ${device}; PARAC_DEVICE chooses")
+  set(${result} ${device} PARENT_SCOPE)
+endfunction()
+
+function(_parac_add_gpu_runtime)
+  find_package(CUDAToolkit REQUIRED)
+  get_target_property(tree ParaC::paracc PARAC_TREE)
+  find_library(cudart cudart_static HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED NO_CACHE)
+  add_library(ParaC::gpu INTERFACE IMPORTED GLOBAL)
+  target_include_directories(ParaC::gpu INTERFACE "${tree}/lib/paracc/include")
+  target_link_libraries(ParaC::gpu INTERFACE
+    "${tree}/lib/libparac.a" "${cudart}" rt -pthread ${CMAKE_DL_LIBS} stdc++ m)
+  set_target_properties(ParaC::gpu PROPERTIES PARAC_NVCC "${CUDAToolkit_NVCC_EXECUTABLE}")
+endfunction()
+
+# The absolute paths of the files, and in `schedule_of_STEM` the schedule of each source that has one.
+function(_parac_read_files name)
+  set(sources)
+  set(stems)
+  set(schedules)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    cmake_path(GET file STEM LAST_ONLY stem)
+    if(file MATCHES "\\.opi$")
+      list(APPEND schedules "${stem}")
+      set("schedule_of_${stem}" "${file}" PARENT_SCOPE)
+    else()
+      list(APPEND sources "${file}")
+      list(APPEND stems "${stem}")
+    endif()
+  endforeach()
+  foreach(stem IN LISTS schedules)
+    if(NOT stem IN_LIST stems)
+      message(FATAL_ERROR "parac_add_library(${name}): no source has the name of ${stem}.opi")
+    endif()
+  endforeach()
+  if(NOT sources)
+    message(FATAL_ERROR "parac_add_library(${name}): there are no sources")
+  endif()
+  set(sources "${sources}" PARENT_SCOPE)
+endfunction()
+
+# Runs `paracc cc` on `source`, with the target's folders and macros and the caller's settings.
+function(_parac_add_command output verb)
+  set(folders "$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>")
+  set(macros "$<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>")
+  cmake_path(GET output PARENT_PATH output_folder)
+  cmake_path(GET source FILENAME source_name)
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}"
+    COMMAND ${launcher} cc ${options} --compiler "${CMAKE_${language}_COMPILER}"
+            "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>"
+            "$<$<BOOL:${macros}>:-D$<JOIN:${macros},;-D>>"
+            ${ARGN} -MMD -MF "${output}.d" "${source}" -o "${output}"
+    DEPENDS "${source}" "${paracc}" ${also_needed}
+    DEPFILE "${output}.d"
+    COMMENT "${verb} ${source_name}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${name} PRIVATE "${output}")
+endfunction()
+
+function(parac_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DEVICE;ARCH;EXPORT_PREFIX" OPTIONS)
+  set(files ${arg_UNPARSED_ARGUMENTS})
+  set(type)
+  if(files MATCHES "^(STATIC|SHARED|MODULE)(;|$)")
+    list(POP_FRONT files type)
+  endif()
+  _parac_read_files(${name} ${files})
+
+  foreach(setting DEVICE ARCH)
+    if(NOT DEFINED arg_${setting})
+      set(arg_${setting} "${PARAC_${setting}}")
+    endif()
+  endforeach()
+  if(arg_DEVICE STREQUAL "auto")
+    _parac_choose_device(arg_DEVICE)
+  elseif(NOT arg_DEVICE MATCHES "^(gpu|sim)$")
+    message(FATAL_ERROR
+      "parac_add_library(${name}): the device is gpu, sim or auto, not '${arg_DEVICE}'")
+  endif()
+  set(environment)
+  if(arg_DEVICE STREQUAL "gpu")
+    if(NOT TARGET ParaC::gpu)
+      _parac_add_gpu_runtime()
+    endif()
+    get_target_property(nvcc ParaC::gpu PARAC_NVCC)
+    set(environment "${CMAKE_COMMAND}" -E env "PARACC_NVCC=${nvcc}")
+  endif()
+  set(options --device=${arg_DEVICE} ${arg_OPTIONS})
+  if(arg_ARCH)
+    list(APPEND options "--arch=${arg_ARCH}")
+  endif()
+  if(DEFINED arg_EXPORT_PREFIX)
+    list(APPEND options "--export-prefix=${arg_EXPORT_PREFIX}")
+  endif()
+
+  if(CMAKE_CXX_COMPILER_LOADED)
+    set(language CXX)
+  elseif(CMAKE_C_COMPILER_LOADED)
+    set(language C)
+  else()
+    message(FATAL_ERROR "parac_add_library(${name}): the project must enable C or CXX")
+  endif()
+
+  get_target_property(paracc ParaC::paracc IMPORTED_LOCATION)
+  set(launcher ${environment} "${paracc}")
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.parac")
+  # Makefiles do not notice a changed launcher, so the objects depend on a file that holds it.
+  set(settings "${folder}/settings.txt")
+  file(GENERATE OUTPUT "${settings}" CONTENT "${launcher} ${options}\n")
+  get_property(has_many_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(has_many_configurations)
+    string(APPEND folder "/$<CONFIG>")
+  endif()
+
+  add_library(${name} ${type})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${language}
+    C_COMPILER_LAUNCHER "${launcher};cc;${options};--compiler"
+    CXX_COMPILER_LAUNCHER "${launcher};c++;${options};--compiler")
+  target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}/include>")
+  target_link_libraries(${name} PUBLIC ParaC::${arg_DEVICE})
+  get_target_property(built_by ParaC::paracc PARAC_BUILT_BY)
+  if(built_by)
+    add_dependencies(${name} ${built_by})
+  endif()
+
+  set(headers)
+  foreach(source IN LISTS sources)
+    if(source MATCHES "\\.parac$")
+      cmake_path(GET source STEM LAST_ONLY stem)
+      set(header "${folder}/include/${stem}.h")
+      if(header IN_LIST headers)
+        message(FATAL_ERROR "parac_add_library(${name}): two files are named ${stem}.parac")
+      endif()
+      list(APPEND headers "${header}")
+      set(also_needed "${settings}")
+      _parac_add_command("${header}" "Writing the header of" --header)
+    endif()
+  endforeach()
+
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM LAST_ONLY stem)
+    set(schedule "${schedule_of_${stem}}")
+    if(source MATCHES "\\.(parac|cu)$")
+      set(also_needed "${settings}" ${schedule})
+      if(source MATCHES "\\.cu$")
+        list(APPEND also_needed ${headers})
+      endif()
+      list(TRANSFORM schedule PREPEND --schedule=)
+      # Sources of one name may be in several folders.
+      string(MD5 place "${source}")
+      string(SUBSTRING ${place} 0 8 place)
+      _parac_add_command("${folder}/${place}/${stem}.o" "Building" ${schedule} -c)
+    else()
+      target_sources(${name} PRIVATE "${source}")
+      set_property(SOURCE "${source}" APPEND PROPERTY OBJECT_DEPENDS "${paracc}" "${settings}")
+      if(schedule)
+        # A source's properties also hold in the folder's other targets.
+        set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS
+          "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${name}>:--schedule=${schedule}>")
+      endif()
+    endif()
+  endforeach()
+endfunction()
