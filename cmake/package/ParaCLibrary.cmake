@@ -29,6 +29,9 @@ function(_parac_choose_device result)
 endfunction()
 
 function(_parac_add_gpu_runtime)
+  if(TARGET ParaC::gpu)
+    return()
+  endif()
   find_package(CUDAToolkit REQUIRED)
   get_target_property(tree ParaC::paracc PARAC_TREE)
   find_library(cudart cudart_static HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED NO_CACHE)
@@ -36,7 +39,8 @@ function(_parac_add_gpu_runtime)
   target_include_directories(ParaC::gpu INTERFACE "${tree}/lib/paracc/include")
   target_link_libraries(ParaC::gpu INTERFACE
     "${tree}/lib/libparac.a" "${cudart}" rt -pthread ${CMAKE_DL_LIBS} stdc++ m)
-  set_target_properties(ParaC::gpu PROPERTIES PARAC_NVCC "${CUDAToolkit_NVCC_EXECUTABLE}")
+  set_target_properties(ParaC::gpu PROPERTIES PARAC_NVCC "${CUDAToolkit_NVCC_EXECUTABLE}"
+    INTERFACE_PARAC_DEVICE gpu COMPATIBLE_INTERFACE_STRING PARAC_DEVICE)
 endfunction()
 
 # The absolute paths of the files, and in `schedule_of_STEM` the schedule of each source that has one.
@@ -74,7 +78,7 @@ function(_parac_add_command output verb)
   cmake_path(GET source FILENAME source_name)
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${output_folder}"
-    COMMAND ${launcher} cc ${options} --compiler "${CMAKE_${language}_COMPILER}"
+    COMMAND ${launcher} cc ${options} ${real_compiler}
             "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>"
             "$<$<BOOL:${macros}>:-D$<JOIN:${macros},;-D>>"
             ${ARGN} -MMD -MF "${output}.d" "${source}" -o "${output}"
@@ -83,6 +87,18 @@ function(_parac_add_command output verb)
     COMMENT "${verb} ${source_name}"
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(${name} PRIVATE "${output}")
+endfunction()
+
+# C and C++ keep all the flags that CMake gives them, since paracc is only their launcher.
+function(_parac_put_before_compiler language subcommand)
+  set(words ${launcher} ${subcommand} ${options} --compiler)
+  if(CMAKE_${language}_COMPILER MATCHES "/paracc[^/]*$")
+    set(words ${environment})
+    list(TRANSFORM options PREPEND "$<$<COMPILE_LANGUAGE:${language}>:")
+    list(TRANSFORM options APPEND ">")
+    target_compile_options(${name} PRIVATE ${options})
+  endif()
+  set_target_properties(${name} PROPERTIES ${language}_COMPILER_LAUNCHER "${words}")
 endfunction()
 
 function(parac_add_library name)
@@ -107,9 +123,7 @@ function(parac_add_library name)
   endif()
   set(environment)
   if(arg_DEVICE STREQUAL "gpu")
-    if(NOT TARGET ParaC::gpu)
-      _parac_add_gpu_runtime()
-    endif()
+    _parac_add_gpu_runtime()
     get_target_property(nvcc ParaC::gpu PARAC_NVCC)
     set(environment "${CMAKE_COMMAND}" -E env "PARACC_NVCC=${nvcc}")
   endif()
@@ -141,9 +155,13 @@ function(parac_add_library name)
   endif()
 
   add_library(${name} ${type})
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${language}
-    C_COMPILER_LAUNCHER "${launcher};cc;${options};--compiler"
-    CXX_COMPILER_LAUNCHER "${launcher};c++;${options};--compiler")
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE ${language})
+  _parac_put_before_compiler(C cc)
+  _parac_put_before_compiler(CXX c++)
+  set(real_compiler)
+  if(NOT CMAKE_${language}_COMPILER MATCHES "/paracc[^/]*$")
+    set(real_compiler --compiler "${CMAKE_${language}_COMPILER}")
+  endif()
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}/include>")
   target_link_libraries(${name} PUBLIC ParaC::${arg_DEVICE})
   get_target_property(built_by ParaC::paracc PARAC_BUILT_BY)

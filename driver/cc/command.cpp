@@ -112,7 +112,7 @@ Language language_of(const fs::path& path, std::string_view named, bool is_cxx) 
     return Language::Cxx;
   }
   if (is_among(key, {"cpp-output", "c++-cpp-output", ".i", ".ii"})) return Language::Preprocessed;
-  if (is_among(key, {"parac", ".parac"})) return Language::ParaC;
+  if (is_among(key, {"parac", ".parac", ".PARAC"})) return Language::ParaC;
   if (is_among(key, {"cu", "cuda", ".cu"})) return Language::Cuda;
   return Language::Other;
 }

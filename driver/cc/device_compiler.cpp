@@ -81,6 +81,9 @@ int DeviceCompiler::run(const Words& preprocessor_flags, const std::string& prel
   // Read by the host's compiler, these pass through no shell, and are not split at commas.
   const MemoryFile file(join_words(folders_and_macros));
   flags.push_back((device_ == Device::Gpu ? "-Xcompiler=@" : "@") + file.path());
+  if (!command_.values_of({"-std=c++20", "-std=gnu++20"}).empty()) {
+    std::ranges::replace(flags, std::string("-std=c++17"), "-std=c++20");
+  }
   if (device_ == Device::Gpu && command_.has_prefix({"-g"}) && !command_.has("-g0")) {
     append(flags, {"-g", "-lineinfo"});
   }
@@ -106,7 +109,6 @@ std::vector<fs::path> DeviceCompiler::compile_file(const fs::path& source, const
                                                    const fs::path& object) const {
   Words preprocessor_flags;
   std::string prelude;
-  Words rest;
   for (const Argument& option : command_.arguments) {
     if (option.role != Role::Compile) continue;
     if (option.is_any({"-I", "-D", "-U", "-isystem", "-iquote", "-idirafter"})) {
@@ -114,12 +116,11 @@ std::vector<fs::path> DeviceCompiler::compile_file(const fs::path& source, const
     } else if (option.is_any({"-include"})) {
       prelude += include_line(fs::exists(option.value) ? fs::absolute(option.value).string()
                                                        : option.value);
-    } else if (option.is_any({"-std=c++20", "-std=gnu++20"}) && device_ == Device::Gpu) {
-      rest = {"-std=c++20"};
     }
   }
   append(preprocessor_flags, {"-I", headers});
 
+  Words rest;
   fs::path compiled = source;
   if (source == "-" || (device_ == Device::Gpu && !survives_nvcc(source))) {
     compiled = scratch_ / "source.cu";
