@@ -122,8 +122,8 @@ def test_one_command_builds_c_and_parac_in_an_awkward_folder(paracc):
         "a * x", "K * a * x"))
     paracc.write("scale.opi", "opi 1\nkernel scale {\n  @1: threads(96)\n}\n")
     before = set(paracc.snapshot())
-    done = paracc("cc", "-Wall", "-Werror", "-DK=5", "-DNDEBUG", "-Ilib", "-MMD", "-MP", "-o", "app",
-                  "--schedule", "scale.opi", "--keep-dir=kept", f"{AWKWARD}/main.c",
+    done = paracc("cc", "-Wall", "-Werror", "-DK=5", "-DNDEBUG", "-Ilib", "-MMD", "-MP",
+                  "-o", "app", "--schedule", "scale.opi", "--keep-dir=kept", f"{AWKWARD}/main.c",
                   f"{AWKWARD}/scale.parac", env={"PARACC_DEVICE": "", "CUDA_VISIBLE_DEVICES": ""})
     assert "note: building for the simulator" in done.stderr
     assert paracc.execute("./app").stdout == "10 20 30\n"
@@ -187,8 +187,8 @@ def test_a_link_that_cannot_work_says_why(built):
 
 def test_a_fault_names_the_line_of_the_source(paracc):
     paracc.write("main.c", MAIN)
-    paracc.write("src/scale.parac", paracc.text("scale.parac").replace("y[i] = a * x[i]",
-                                                                      "\n\ny[i] = x[i + 9]"))
+    paracc.write("src/scale.parac",
+                 paracc.text("scale.parac").replace("y[i] = a * x[i]", "\n\ny[i] = x[i + 9]"))
     paracc("cc", "main.c", "src/scale.parac")
     assert "src/scale.parac:3: error: out of bounds" in paracc.execute("./a.out", status=1).stdout
 
