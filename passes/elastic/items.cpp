@@ -175,7 +175,7 @@ Stmt Items::each_item(int count, const Expr& first, const Position& position,
       turn.at.*part = add(position.*part, multiply(turn.number, seat_.step.*part));
   }
   const Stmt work = body(turn);
-  if (is_empty(work)) return work;
+  if (is_empty(work)) return block();
   loop.body = block({branch(less(turn.number, seat_.items), work),
                      position.advances ? advanced(position) : block()});
   return make(std::move(loop));

@@ -81,7 +81,7 @@ class Recomputer {
       operands.push_back(visit(operand, condition, into));
     }
     const bool is_stray = expr->symbol == matrix_ && operands.size() == 1 &&
-                          !(operands[0]->is_read() && operands[0]->symbol->role == Role::Index);
+                          (!operands[0]->is_read() || operands[0]->symbol->role != Role::Index);
     if (!is_stray) return with_operands(expr, std::move(operands));
     const Symbol value = new_variable(matrix_->name + "_again", matrix_->type);
     into.push_back(declare(value, integer(0, value->type), expr->range));
