@@ -127,8 +127,8 @@ class FileTest:
         return Call(signature, ["--kernel", signature.name, *assignments], inputs)
 
     def run_on(self, device: str, call: Call, status: int) -> Completed:
-        flags = [flag for flag in self.expected.args
-                 if flag.startswith(("-D", "-I", "--schedule="))]
+        passed_on = ("-D", "-I", "--schedule=", *(["--arch="] if device == "sim" else []))
+        flags = [flag for flag in self.expected.args if flag.startswith(passed_on)]
         results = self.scratch / device
         try:
             return execute([self.paracc, "run", self.path.name, *flags, *call.words,
