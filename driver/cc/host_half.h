@@ -27,7 +27,7 @@ class HostHalf {
   fs::path path_;
 };
 
-// One relocatable object. What the halves share is of no use to other objects, and becomes local.
+// By a relocatable link, so that make and ar see one object for one source.
 void join_halves(const HostCompiler& compiler, const Command& command, const fs::path& host,
                  const fs::path& device, const fs::path& joined_object);
 

@@ -142,6 +142,7 @@ std::vector<fs::path> Units::compile_annotated(const Argument& input, const fs::
                               header_flags(),
                               {"-isystem", installed(own_headers_folder)}});
   SourceOptions source = source_options(command_, options_, input);
+  source.frontend = {};  // The flags say the same, and their order matters.
 #if __has_include("driver/c_file.h")
   source.c_flags = input.name == "-" ? joined({{"-iquote", "."}, flags}) : flags;
   source.language = name_of(input.language);
