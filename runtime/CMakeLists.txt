@@ -24,12 +24,13 @@ stage_folder(${CMAKE_CURRENT_SOURCE_DIR}/include/parac parac)
 stage_folder(${CMAKE_CURRENT_SOURCE_DIR}/sim/include parac/sim)
 add_custom_target(parac_headers ALL DEPENDS ${staged})
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp data/*.cpp)
 add_library(parac STATIC ${sources})
 set_target_properties(parac PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(parac PUBLIC include ${PARAC_STAGED_INCLUDE_DIR}
   PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(parac PRIVATE paracc_warnings)
+find_package(Boost REQUIRED CONFIG)
+target_link_libraries(parac PRIVATE paracc_warnings Boost::headers)
 add_dependencies(parac parac_headers)
 
 add_subdirectory(sim)

@@ -44,6 +44,8 @@ void measure_matrices(Call& call);
 void check_pointers(const Call& call);
 void run_on_host_memory(Call& call);
 void run_on_device_memory(Call& call, const parac_launch* on);
+// For resident data. No memory has been written if it fails before `has_started`.
+void run_on_work_stream(Call& call, bool& has_started);
 
 bool overlap(const void* first, size_t first_bytes, const void* second, size_t second_bytes);
 // Such as "y[H - 2][W - 2]".

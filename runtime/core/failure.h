@@ -16,20 +16,25 @@ inline void check(parac_status status) {
   if (status != PARAC_OK) throw Failure{status};
 }
 
-// The edge of the C interface.
 template <typename Action>
-parac_status guarded(const parac_signature* kernel, const Action& action) {
+parac_status as_status(const Action& action) {
   try {
-    if (kernel == nullptr || kernel->size < sizeof(parac_signature)) {
-      return parac_fail(PARAC_INVALID_ARGUMENT, "the signature is null, or its size is not set");
-    }
     action();
     return PARAC_OK;
   } catch (const Failure& failure) {
-    return blame(kernel, failure.status);
+    return failure.status;
   } catch (const std::bad_alloc&) {
-    return blame(kernel, parac_fail(PARAC_OUT_OF_MEMORY, "out of host memory"));
+    return parac_fail(PARAC_OUT_OF_MEMORY, "out of host memory");
   }
+}
+
+// The edge of the C interface.
+template <typename Action>
+parac_status guarded(const parac_signature* kernel, const Action& action) {
+  if (kernel == nullptr || kernel->size < sizeof(parac_signature))
+    return parac_fail(PARAC_INVALID_ARGUMENT, "the signature is null, or its size is not set");
+  const parac_status status = as_status(action);
+  return status == PARAC_OK ? status : blame(kernel, status);
 }
 
 }  // namespace parac

@@ -4,6 +4,7 @@
 #include "runtime/core/call.h"
 #include "runtime/core/failure.h"
 #include "runtime/core/types.h"
+#include "runtime/data/resident_calls.h"
 
 namespace parac {
 namespace {
@@ -106,11 +107,23 @@ void run_on_device_memory(Call& call, const parac_launch* on) {
   run_in_workspace(call, workspace, bytes, launch.stream);
 }
 
+void run_on_work_stream(Call& call, bool& has_started) {
+  parac_device& device = *call.kernel.device;
+  const size_t bytes = measure_workspace(call);
+  void* workspace = bytes > 0 ? device.borrow(bytes, device.work_stream()) : nullptr;
+  const AtExit give_back([&] {
+    if (bytes > 0) device.give_back(workspace, device.work_stream());
+  });
+  has_started = true;
+  run_in_workspace(call, workspace, bytes, device.work_stream());
+}
+
 void run_on_host_memory(Call& call) {
   if (call.kernel.device == nullptr) {
     check(call.kernel.run(call.kernel.context, call.values.data(), nullptr));
     return;
   }
+  if (run_on_residents(call)) return;
   parac_device& device = *call.kernel.device;
   const size_t workspace_bytes = measure_workspace(call);
   device.current();  // so that a missing GPU is reported even by a call that launches nothing

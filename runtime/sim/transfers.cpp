@@ -1,6 +1,7 @@
 // The host's calls that allocate, copy and mark global memory.
 #include <cuda_runtime.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "runtime/sim/device.h"
@@ -116,6 +117,13 @@ void mark_fresh(void* device_address, size_t bytes) {
   mark_unwritten(device_address, bytes, false);
 }
 
+void mark_readable(void* device_address, size_t bytes) {
+  call_device([&](Device& device) {
+    mark_written(device_range(device, device_address, bytes, "range to mark"));
+    memset(device_address, poison, bytes);
+  });
+}
+
 }  // namespace parac::sim
 
 using namespace parac::sim;
@@ -168,6 +176,14 @@ cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stre
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
   return cudaMallocAsync(pointer, bytes, nullptr);
+}
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  *pointer = malloc(bytes);
+  return *pointer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+cudaError_t cudaFreeHost(void* pointer) {
+  free(pointer);
+  return cudaSuccess;
 }
 cudaError_t cudaFree(void* pointer) { return cudaFreeAsync(pointer, nullptr); }
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {

@@ -87,6 +87,56 @@ class CudaDevice final : public parac_device {
     cudaFreeAsync(memory, static_cast<cudaStream_t>(stream));
   }
 
+  void* work_stream() const noexcept override { return cudaStreamLegacy; }
+
+  void* new_stream() override {
+    cudaStream_t stream = nullptr;
+    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    return stream;
+  }
+
+  void* allocate_pinned(size_t bytes) override {
+    void* memory = nullptr;
+    check_cuda(cudaMallocHost(&memory, bytes), "allocate pinned memory");
+    return memory;
+  }
+
+  void start_copy(void* to, const void* from, size_t bytes, Direction direction,
+                  void* stream) override {
+    check_cuda(
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, static_cast<cudaStream_t>(stream)),
+        "start a copy");
+    if (simulated || direction == Direction::Within) return;
+    count(direction == Direction::ToDevice ? Counter::BytesToDevice : Counter::BytesToHost, bytes);
+  }
+
+  void* new_event() override {
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    return event;
+  }
+
+  void release_event(void* event) noexcept override {
+    cudaEventDestroy(static_cast<cudaEvent_t>(event));
+  }
+
+  void record(void* event, void* stream) override {
+    check_cuda(cudaEventRecord(static_cast<cudaEvent_t>(event), static_cast<cudaStream_t>(stream)),
+               "record an event");
+  }
+
+  void wait_in_stream(void* stream, void* event) override {
+    check_cuda(
+        cudaStreamWaitEvent(static_cast<cudaStream_t>(stream), static_cast<cudaEvent_t>(event)),
+        "order two streams");
+  }
+
+  void wait_on_host(void* event) override {
+    check_cuda(cudaEventSynchronize(static_cast<cudaEvent_t>(event)), "wait for the device");
+  }
+
+  void allow_reads(void* memory, size_t bytes) noexcept override { mark_readable(memory, bytes); }
+
   size_t gap_bytes() const noexcept override { return simulated ? 128 : 0; }
 
   void open_buffer(void* buffer, size_t bytes, size_t gap) noexcept override {
@@ -122,6 +172,9 @@ class CudaDevice final : public parac_device {
 };
 
 inline CudaDevice cuda_device;
+
+// Ahead of the constructors of the program's own objects.
+__attribute__((constructor(101))) static void offer_cuda_device() { offer_device(cuda_device); }
 
 struct Grid {
   Grid(int64_t blocks, int threads, int64_t shared_bytes = 0)

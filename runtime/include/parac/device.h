@@ -3,6 +3,10 @@
 
 #include "parac/parac.h"
 
+namespace parac {
+enum class Direction : uint8_t { ToDevice, ToHost, Within };
+}
+
 // Every operation that is not noexcept fails by parac::fail.
 struct parac_device {
   // The number of the device that this thread uses. Fails with PARAC_NO_DEVICE if there is none.
@@ -19,6 +23,22 @@ struct parac_device {
   virtual void* borrow(size_t bytes, void* stream) = 0;
   virtual void give_back(void* memory, void* stream) noexcept = 0;
 
+  // Where kernels on resident data run.
+  virtual void* work_stream() const noexcept = 0;
+  // These two last as long as the process. The stream waits for no other unless it is told to.
+  virtual void* new_stream() = 0;
+  virtual void* allocate_pinned(size_t bytes) = 0;
+  virtual void start_copy(void* to, const void* from, size_t bytes, parac::Direction direction,
+                          void* stream) = 0;
+  // A wait is for the latest record so far, and ends at once if there is none.
+  virtual void* new_event() = 0;
+  virtual void release_event(void* event) noexcept = 0;
+  virtual void record(void* event, void* stream) = 0;
+  virtual void wait_in_stream(void* stream, void* event) = 0;
+  virtual void wait_on_host(void* event) = 0;
+
+  // Says that a kernel may read this memory though nothing has written it.
+  virtual void allow_reads(void* memory, size_t bytes) noexcept = 0;
   // The least gap to leave after a buffer of the workspace, for a device that checks accesses.
   virtual size_t gap_bytes() const noexcept = 0;
   // Says that a call is about to use a buffer, whatever it holds, and not the gap after it.
@@ -39,6 +59,10 @@ struct Failure {
 
 [[noreturn]] void fail(parac_status status, const char* format, ...)
     __attribute__((format(printf, 2, 3)));
+
+// Data regions use the device of the first CUDA source that is loaded. Null if there is none.
+void offer_device(parac_device& device) noexcept;
+parac_device* offered_device() noexcept;
 
 // What PARAC_REPORT can say of a real device.
 enum class Counter : uint8_t { Launches, BytesToDevice, BytesToHost };

@@ -19,6 +19,7 @@ using sim::fail_assertion;
 using sim::fence_off;
 using sim::grid_sync;
 using sim::mark_fresh;
+using sim::mark_readable;
 using sim::shared_memory;
 
 template <class T>
@@ -33,6 +34,9 @@ inline void fence_off(void* /*device_address*/, size_t /*bytes*/) {}
 
 // Host: tells the simulator that these device bytes are usable, and hold no value yet.
 inline void mark_fresh(void* /*device_address*/, size_t /*bytes*/) {}
+
+// Host: tells the simulator that reading these device bytes is no fault, whatever they hold.
+inline void mark_readable(void* /*device_address*/, size_t /*bytes*/) {}
 
 #ifdef __CUDACC__
 

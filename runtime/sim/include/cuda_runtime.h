@@ -38,6 +38,7 @@ void grid_sync();
 void fail_assertion(const char* message);
 void fence_off(void* device_address, size_t bytes);
 void mark_fresh(void* device_address, size_t bytes);
+void mark_readable(void* device_address, size_t bytes);
 
 // Runs `call(arguments)` once for each thread of the grid.
 cudaError_t launch(const cudaLaunchConfig_t* config, const void* kernel, void (*call)(void*),

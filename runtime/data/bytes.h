@@ -1,0 +1,29 @@
+// Ranges and sets of host addresses.
+#pragma once
+
+#include <boost/icl/interval_set.hpp>
+#include <boost/icl/right_open_interval.hpp>
+#include <cstdint>
+
+namespace parac {
+
+using Bytes = boost::icl::right_open_interval<uintptr_t>;
+using ByteSet = boost::icl::interval_set<uintptr_t, std::less, Bytes>;
+using boost::icl::contains;
+using boost::icl::hull;
+using boost::icl::intersects;
+using boost::icl::is_empty;
+using boost::icl::length;
+
+inline const Bytes all_memory(0, UINTPTR_MAX);
+
+inline Bytes bytes_at(const void* first, size_t count) {
+  const auto address = reinterpret_cast<uintptr_t>(first);
+  return {address, address + count};
+}
+
+inline char* pointer_to(uintptr_t address) {
+  return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace parac

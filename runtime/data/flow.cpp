@@ -1,0 +1,120 @@
+#include "runtime/data/flow.h"
+
+#include <algorithm>
+#include <condition_variable>
+
+#include "runtime/data/residents.h"
+
+namespace parac {
+namespace {
+
+// A flow is empty whenever its thread runs code that paracc has not seen, and so when it ends.
+thread_local Copies* own_flow = nullptr;
+
+struct Flows {
+  std::list<Copies> all;
+  std::condition_variable shrank;
+};
+
+Flows& flows() {
+  static auto* const only = new Flows;
+  return *only;
+}
+
+void drop(const ByteSet& bytes) {
+  own_flow->drop(bytes);
+  if (own_flow->is_empty()) {
+    flows().all.remove_if([](const Copies& flow) { return &flow == own_flow; });
+    own_flow = nullptr;
+  }
+  flows().shrank.notify_all();
+}
+
+// A copy spans the gaps between the elements of a region, which another thread's may be writing.
+void wait_for_other_threads(const std::vector<Use>& uses, std::unique_lock<std::mutex>& lock) {
+  const auto is_clear = [&] {
+    return std::ranges::all_of(flows().all, [&](const Copies& flow) {
+      return &flow == own_flow || std::ranges::none_of(uses, [&](const Use& use) {
+        return intersects(flow.valid(), use.written) || intersects(flow.newer(), use.touched);
+      });
+    });
+  };
+  if (is_clear()) return;
+  flush_flow();
+  flows().shrank.wait(lock, is_clear);
+}
+
+}  // namespace
+
+bool flow_holds_data() { return own_flow != nullptr; }
+
+void flow_to_host(const ByteSet& read, const ByteSet& written) {
+  if (own_flow == nullptr) return;
+  own_flow->download(read + written);
+  drop(written);
+}
+
+void flush_flow() { flow_to_host({}, ByteSet(all_memory)); }
+
+void forget_in_flow(Bytes bytes) {
+  if (own_flow != nullptr) drop(ByteSet(bytes));
+}
+
+Operands::Operands(std::vector<Use> uses, std::unique_lock<std::mutex>& lock)
+    : uses_(std::move(uses)), is_resident_(uses_.size()), addresses_(uses_.size()) {
+  Link& link = the_link();
+  wait_for_other_threads(uses_, lock);
+  if (own_flow == nullptr) own_flow = &flows().all.emplace_back();
+  Residents* residents = visible_residents();
+  for (size_t position = 0; position < uses_.size(); ++position) {
+    const Use& use = uses_[position];
+    if (is_empty(use.touched)) continue;
+    is_resident_[position] = residents != nullptr && !use.is_scalar &&
+                             contains(residents->copies.valid(), use.touched) &&
+                             residents->copies.reserve(link, use.touched, use.room);
+    if (is_resident_[position]) continue;
+    if (residents != nullptr) residents->copies.download(ByteSet(use.touched));
+    own_flow->reserve(link, use.touched, use.room);
+  }
+  // Only now, since a later reservation may move an earlier one.
+  for (size_t position = 0; position < uses_.size(); ++position) {
+    const Use& use = uses_[position];
+    if (!is_empty(use.touched)) {
+      Copies& copies = is_resident_[position] ? residents->copies : *own_flow;
+      copies.upload(ByteSet(use.touched) - use.overwritten - copies.valid());
+      addresses_[position] = copies.address_of(use.touched, use.room.lower());
+    } else if (!is_empty(use.room)) {
+      addresses_[position] = link.allocate(length(use.room));
+      spare_.emplace_back(addresses_[position], [&link](void* memory) { link.release(memory); });
+      link.device().allow_reads(addresses_[position], length(use.room));
+    }
+  }
+}
+
+Operands::~Operands() {
+  if (own_flow != nullptr) drop({});
+}
+
+void Operands::finish() {
+  Residents* residents = visible_residents();
+  ByteSet leaving;
+  ByteSet shared;
+  for (size_t position = 0; position < uses_.size(); ++position) {
+    const Use& use = uses_[position];
+    if (is_empty(use.touched)) continue;
+    if (is_resident_[position]) {
+      residents->note_use(use.touched, use.written);
+      continue;
+    }
+    own_flow->note_use(use.touched, use.written);
+    // No byte may stay in both tables.
+    const bool straddles =
+        residents != nullptr && intersects(residents->copies.valid(), use.touched);
+    if (straddles || use.is_scalar) leaving += use.touched;
+    if (straddles) shared += residents->copies.valid() & use.written;
+  }
+  flow_to_host({}, leaving);
+  if (!shared.empty()) residents->update_device(shared);
+}
+
+}  // namespace parac

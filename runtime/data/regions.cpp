@@ -1,0 +1,122 @@
+// What the host code of a C or C++ file with directives calls.
+#include "parac/regions.h"
+
+#include <utility>
+
+#include "runtime/core/call.h"
+#include "runtime/core/failure.h"
+#include "runtime/data/lost.h"
+#include "runtime/data/region_call.h"
+#include "runtime/data/residents.h"
+
+namespace parac {
+namespace {
+
+thread_local bool is_held = false;
+
+template <typename Action>
+void or_stop(const char* where, const Action& action) {
+  stop_unless_ok(where, as_status([&] {
+                   auto lock = lock_data();
+                   trace_place = where;
+                   action(lock);
+                 }));
+}
+
+// A failure before `has_started` has changed nothing.
+void run_on_device(const parac_region& region, RegionCall& given,
+                   std::unique_lock<std::mutex>& lock, bool& has_started) {
+  given.survey();
+  given.close_open_arrays();
+  given.refuse_overlaps();
+  Call call(*region.kernel);
+  std::ranges::copy(given.kernel_values(), call.values.begin());
+  measure_matrices(call);
+  std::vector<Use> uses;
+  std::vector<int> matrices;
+  for (size_t position = 0; position < given.size(); ++position) {
+    const RegionArgument& argument = given.argument(position);
+    if (argument.passing != Passing::Array && argument.passing != Passing::Result) continue;
+    uses.push_back(given.use_of(position, call.bytes[argument.value]));
+    matrices.push_back(argument.value);
+  }
+  Operands operands(std::move(uses), lock);
+  for (size_t use = 0; use < matrices.size(); ++use)
+    call.values[matrices[use]].data = operands.address(use);
+  run_on_work_stream(call, has_started);
+  operands.finish();
+  given.store_finals();
+}
+
+void run_region(const parac_region& region, va_list arguments, std::unique_lock<std::mutex>& lock,
+                bool& has_started) {
+  RegionCall given(region, arguments);
+  const parac_status status = as_status([&] { run_on_device(region, given, lock, has_started); });
+  if (has_started) return check(status);
+  go_on_without_device(region.where, status, "the host runs this region");
+  flush_flow();
+  const auto resident = [](uintptr_t open) { return all_residents().around(open); };
+  enter_host(given.bytes(false, resident), given.bytes(true, resident));
+}
+
+}  // namespace
+}  // namespace parac
+
+int parac_run_region(const parac_region* region, ...) {
+  va_list arguments;
+  va_start(arguments, region);
+  bool has_started = false;
+  parac::or_stop(region->where,
+                 [&](auto& lock) { parac::run_region(*region, arguments, lock, has_started); });
+  va_end(arguments);
+  return has_started ? 1 : 0;
+}
+
+int parac_enter_host() {
+  parac::or_stop("a region that stays on the host", [](auto& /*lock*/) {
+    parac::flush_flow();
+    parac::enter_host(parac::ByteSet(parac::all_memory), parac::ByteSet(parac::all_memory));
+  });
+  return 0;
+}
+
+void parac_leave_host(int* /*unused*/) {
+  parac::or_stop("the end of a region on the host", [](auto& /*lock*/) { parac::leave_host(); });
+}
+
+void parac_host_access(const parac_region* statement, ...) {
+  if (!parac::flow_holds_data()) return;
+  va_list arguments;
+  va_start(arguments, statement);
+  parac::or_stop(statement->where, [&](auto& /*lock*/) {
+    parac::RegionCall given(*statement, arguments);
+    // If the survey fails, every array is open.
+    const parac_status status = parac::as_status([&] { given.survey(); });
+    if (status == PARAC_DEVICE_ERROR) parac::check(status);
+    const auto anywhere = [](uintptr_t /*open*/) { return parac::all_memory; };
+    parac::flow_to_host(given.bytes(false, anywhere), given.bytes(true, anywhere));
+  });
+  va_end(arguments);
+}
+
+void parac_flush() {
+  if (parac::flow_holds_data())
+    parac::or_stop("the host goes on", [](auto& /*lock*/) { parac::flush_flow(); });
+}
+
+void parac_forget(size_t bytes, ...) {
+  if (!parac::flow_holds_data()) return;
+  va_list arguments;
+  va_start(arguments, bytes);
+  const parac::Bytes object = parac::bytes_at(va_arg(arguments, const char*), bytes);
+  va_end(arguments);
+  parac::or_stop("the end of a scope", [&](auto& /*lock*/) { parac::forget_in_flow(object); });
+}
+
+void parac_flush_unless(int is_held) {
+  if (is_held == 0) parac_flush();
+}
+
+void parac_hold() { parac::is_held = true; }
+
+int parac_is_held() { return std::exchange(parac::is_held, false) ? 1 : 0; }
