@@ -24,6 +24,8 @@ dependencies:
   - dlpack
   - libboost-devel
   - clangxx 19.*
+  - clangdev 19.*
+  - llvmdev 19.*
   # To test
   - catch2 2.13.*
   - nlohmann_json
@@ -36,7 +38,5 @@ dependencies:
   - git
   - clang-format 19.*
   - clang-tools 19.*
-  - clangdev 19.*
-  - llvmdev 19.*
   - mypy
   - flake8

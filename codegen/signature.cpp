@@ -16,12 +16,6 @@ namespace {
 using ir::Function;
 using ir::Symbol;
 
-std::string type_constant(ir::Type type) {
-  std::string name(ir::name_of(type));
-  for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
-  return "PARAC_" + name;
-}
-
 std::string_view role_constant(ir::Role role) {
   switch (role) {
     case ir::Role::Size: return "PARAC_SIZE";
@@ -129,6 +123,12 @@ std::string print_type_arguments(const Function& kernel, File& file) {
 }
 
 }  // namespace
+
+std::string type_constant(ir::Type type) {
+  std::string name(ir::name_of(type));
+  for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+  return "PARAC_" + name;
+}
 
 std::string print_kernel(const Function& kernel, File& file) {
   const std::string launcher = print_launcher(kernel, file);

@@ -5,6 +5,9 @@
 
 namespace paracc::codegen {
 
+// Such as PARAC_FLOAT.
+std::string type_constant(ir::Type type);
+
 // Returns the name of its parac_signature.
 std::string print_kernel(const ir::Function& kernel, File& file);
 

@@ -19,3 +19,10 @@ set_target_properties(paracc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINAR
 target_compile_options(paracc PRIVATE -O0)
 # `paracc run` builds kernels against the simulator.
 add_dependencies(paracc parac_sim)
+
+# The reader of C calls into paracc. The runtime stays hidden, or a loaded kernel would use ours.
+set_target_properties(paracc PROPERTIES ENABLE_EXPORTS ON)
+target_link_options(paracc PRIVATE LINKER:--exclude-libs,libparac.a)
+if(TARGET paracc_clang_reader)
+  add_dependencies(paracc paracc_clang_reader)
+endif()

@@ -1,6 +1,7 @@
 // paracc FILE -o OUTPUT
 #include <algorithm>
 
+#include "driver/c_file.h"
 #include "driver/commands.h"
 #include "driver/failure.h"
 #include "ir/printer.h"
@@ -65,7 +66,10 @@ void compile(const CompileOptions& options) {
   const fs::path& source = options.source.path;
   const fs::path output =
       options.output.empty() ? with_extension(source.filename(), ".cu") : options.output;
-  const fs::path header = is_stream(output) ? "" : with_extension(output, ".h");
+  // For C, its host half takes the place of the header.
+  const std::string second =
+      is_c_source(options.source) ? ".host" + source.extension().string() : ".h";
+  const fs::path header = is_stream(output) ? "" : with_extension(output, second);
   const DependencyOptions& dependencies = options.dependencies;
   if (dependencies.wanted && dependencies.path.empty() && header.empty()) {
     refuse_usage("-MD needs -MF when the output is not a file");
@@ -74,9 +78,17 @@ void compile(const CompileOptions& options) {
   Program program(options.source);
   const auto print_stage = stage_printer(options);
   for (const ir::Function& kernel : program.kernels()) print_stage(first_stage, kernel);
-  codegen::CudaFiles cuda = program.to_cuda(
-      program.kernels(), {.architecture = options.architecture, .after_each_pass = print_stage},
-      {.prefix = options.prefix, .module_name = source.stem(), .header_name = header.filename()});
+  const passes::Options lowering{.architecture = options.architecture,
+                                 .after_each_pass = print_stage};
+  codegen::CudaFiles cuda;
+  if (program.is_c()) {
+    auto [host, device] = translate_c_file(program, lowering);
+    cuda = {std::move(device), std::move(host)};
+  } else {
+    cuda = program.to_cuda(
+        program.kernels(), lowering,
+        {.prefix = options.prefix, .module_name = source.stem(), .header_name = header.filename()});
+  }
 
   std::vector<Output> outputs = {{output, std::move(cuda.source)}};
   if (!header.empty()) outputs.push_back({header, std::move(cuda.header)});

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "driver/c_file.h"
 #include "driver/commands.h"
 #include "driver/failure.h"
 #include "ir/printer.h"
@@ -83,7 +84,11 @@ void explain(ExplainOptions options) {
   if (!options.source.warnings_are_errors && !options.emits_schedule)
     options.source.silenced.insert(ir::DiagnosticId::RunsInOrder);
   Program program(options.source);
-  if (program.kernels().empty()) refuse("{} has no kernel to explain", program.path().string());
+  const std::string host = program.is_c() && !options.emits_schedule ? explain_host(program) : "";
+  if (program.kernels().empty()) {
+    if (host.empty()) refuse("{} has no kernel to explain", program.path().string());
+    return write_outputs({{"-", host.substr(1)}});
+  }
   const std::vector<Call> calls = parse_partial_calls(program, options.kernel, options.assignments);
   const auto has_values = [](const Call& call) { return !values_of(call).empty(); };
   if (options.emits_schedule && std::ranges::any_of(calls, has_values))
@@ -108,7 +113,7 @@ void explain(ExplainOptions options) {
       text += fmt::format("For another instance, add {}.\n", listed(others, "or"));
     first = next;
   }
-  write_outputs({{"-", text}});
+  write_outputs({{"-", text + host}});
 }
 
 }  // namespace paracc::driver

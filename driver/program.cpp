@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "driver/c_file.h"
 #include "driver/failure.h"
 #include "driver/process.h"
 #include "driver/scalar.h"
@@ -38,12 +39,27 @@ void apply_warning_flag(std::string_view flag, SourceOptions& options) {
 }
 
 Program::Program(SourceOptions options) : options_(std::move(options)) {
-  module_ =
-      frontend::read_parac(options_.path, options_.frontend, sources_, diagnostics_, &constants_);
+  if (is_c_source(options_)) {
+    read_c();
+  } else {
+    module_ =
+        frontend::read_parac(options_.path, options_.frontend, sources_, diagnostics_, &constants_);
+  }
   finish_step();
   // As a failed save leaves it. Compiling that would replace good outputs with empty ones.
   if (module_.source->text().empty()) refuse("{} is empty", options_.path.string());
   if (!options_.schedule.empty()) read_schedule();
+}
+
+void Program::read_c() {
+  host_file_ = read_c_file(options_, sources_, diagnostics_, included_);
+  module_.source = host_file_.source;
+  for (const ir::HostFunction& function : host_file_.functions) {
+    ir::walk_steps(function.body, [&](const ir::Step& step) {
+      if (step.kind == ir::Step::Kind::Region && step.code)
+        module_.kernels.push_back(step.code->kernel);
+    });
+  }
 }
 
 void Program::read_schedule() {
@@ -62,6 +78,11 @@ opi::Schedule Program::schedule_of(const ir::Function& kernel,
 }
 
 std::vector<fs::path> Program::files() const {
+  if (is_c()) {
+    std::vector<fs::path> paths = included_;
+    if (!options_.schedule.empty()) paths.push_back(options_.schedule);
+    return paths;
+  }
   std::vector<fs::path> paths;
   for (const ir::SourceFile& file : sources_) {
     // The front end also keeps text that is no file, such as that of a -D.

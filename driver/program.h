@@ -6,6 +6,7 @@
 #include "codegen/cuda.h"
 #include "driver/files.h"
 #include "frontend/parac.h"
+#include "ir/host.h"
 #include "opi/schedule.h"
 #include "passes/pipeline.h"
 
@@ -15,6 +16,11 @@ struct SourceOptions {
   fs::path path;
   fs::path schedule;  // empty if there is none
   frontend::Options frontend;
+  // For C and C++
+  std::string language;  // "c" or "c++", if a compiler's command line gives all the flags
+  std::vector<std::string> c_flags;
+  fs::path database;  // the folder of a compile_commands.json
+
   bool warnings_are_errors = false;
   std::set<ir::DiagnosticId> silenced;
 };
@@ -31,6 +37,10 @@ class Program {
 
   const fs::path& path() const { return options_.path; }
   const std::vector<ir::Function>& kernels() const { return module_.kernels; }
+  // Of C or C++, whose kernels are its regions.
+  ir::HostFile& host_file() { return host_file_; }
+  bool is_c() const { return host_file_.source != nullptr; }
+  ir::Diagnostics& diagnostics() { return diagnostics_; }
   // The file itself, then those that it includes and the schedule.
   std::vector<fs::path> files() const;
 
@@ -51,6 +61,7 @@ class Program {
                              const codegen::Options& printing);
 
  private:
+  void read_c();
   void read_schedule();
   void print_diagnostics();
 
@@ -58,6 +69,8 @@ class Program {
   ir::Sources sources_;
   ir::Diagnostics diagnostics_;
   ir::Module module_;
+  ir::HostFile host_file_;
+  std::vector<fs::path> included_;
   std::vector<ir::Declare> constants_;
   std::vector<opi::ScheduleBlock> schedule_;
   size_t printed_ = 0;

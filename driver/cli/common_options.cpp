@@ -27,7 +27,9 @@ int parse_architecture(const std::string& text) {
 }  // namespace
 
 void add_source(Parser& parser, SourceOptions& source) {
-  parser.add_text({.name = "FILE", .help = "The ParaC source", .is_required = true},
+  parser.add_text({.name = "FILE",
+                   .help = "The source: ParaC, or C or C++ with directives",
+                   .is_required = true},
                   into(source.path));
   parser.add_text({"--schedule", "FILE.opi", "Directives that replace those of the source"},
                   into(source.schedule));
@@ -37,6 +39,11 @@ void add_source(Parser& parser, SourceOptions& source) {
   parser.add_repeatable({"-D", "NAME=VALUE", "Override a file-scope constant"}, define);
   parser.add_repeatable({"-I", "FOLDER", "Look there for #include files"},
                         onto(source.frontend.include_paths));
+  parser.add_text({"--std", "STANDARD", "For C and C++, as their compilers' -std"},
+                  [&source](const std::string& name) { source.c_flags.push_back("-std=" + name); });
+  parser.add_text(
+      {"-p", "FOLDER", "For C and C++: take the flags from the compile_commands.json there"},
+      into(source.database));
   parser.add_repeatable(
       {"-W", "error|no-NAME", "-Werror makes warnings errors; -Wno-NAME silences one"},
       [&source](const std::string& flag) { apply_warning_flag(flag, source); });

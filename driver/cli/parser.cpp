@@ -61,6 +61,10 @@ void Parser::add_version(const std::string& version) {
 }
 
 bool Parser::parse(Words words) {
+  // CLI11 has no long options with one dash.
+  for (std::string& word : words) {
+    if (word.starts_with("-std=")) word.insert(0, "-");
+  }
   std::ranges::reverse(words);
   try {
     app_->parse(words);

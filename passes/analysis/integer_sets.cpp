@@ -1,11 +1,15 @@
 #include "passes/analysis/integer_sets.h"
 
+#include <isl/ast_build.h>
 #include <isl/cpp.h>
 #include <isl/options.h>
 
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <utility>
+
+#include "passes/support/build.h"
 
 namespace paracc::passes {
 namespace {
@@ -104,6 +108,46 @@ Solution solve_afresh(const Formula& formula, bool wants_values) {
   }
 }
 
+Expr to_ir(const isl::ast_expr& expr, const std::map<std::string, Expr>& parameters) {
+  if (expr.isa<isl::ast_expr_id>()) return parameters.at(expr.as<isl::ast_expr_id>().id().name());
+  if (expr.isa<isl::ast_expr_int>()) return integer(expr.as<isl::ast_expr_int>().val().num_si());
+  const auto operation = expr.as<isl::ast_expr_op>();
+  const auto operand = [&](int position) { return to_ir(operation.arg(position), parameters); };
+  const auto truth = [&](int position) { return converted(Type::Bool, operand(position)); };
+  const auto chain = [&](Op op) {
+    Expr result = operand(0);
+    for (int next = 1; std::cmp_less(next, operation.n_arg()); ++next)
+      result = binary(op, result, operand(next));
+    return result;
+  };
+  switch (isl_ast_expr_op_get_type(expr.get())) {
+    case isl_ast_expr_op_and:
+    case isl_ast_expr_op_and_then: return both(truth(0), truth(1));
+    case isl_ast_expr_op_or:
+    case isl_ast_expr_op_or_else: return either(truth(0), truth(1));
+    case isl_ast_expr_op_cond:
+    case isl_ast_expr_op_select: return choose(truth(0), operand(1), operand(2));
+    case isl_ast_expr_op_minus: return subtract(integer(0), operand(0));
+    case isl_ast_expr_op_max: return chain(Op::Max);
+    case isl_ast_expr_op_min: return chain(Op::Min);
+    case isl_ast_expr_op_add: return chain(Op::Add);
+    case isl_ast_expr_op_sub: return chain(Op::Subtract);
+    case isl_ast_expr_op_mul: return chain(Op::Multiply);
+    case isl_ast_expr_op_div:
+    case isl_ast_expr_op_pdiv_q: return chain(Op::Divide);
+    case isl_ast_expr_op_pdiv_r:
+    case isl_ast_expr_op_zdiv_r: return chain(Op::Remainder);
+    case isl_ast_expr_op_fdiv_q:
+      return subtract(chain(Op::Divide), less(chain(Op::Remainder), integer(0)));
+    case isl_ast_expr_op_eq: return chain(Op::Equal);
+    case isl_ast_expr_op_le: return chain(Op::LessEqual);
+    case isl_ast_expr_op_lt: return chain(Op::Less);
+    case isl_ast_expr_op_ge: return chain(Op::GreaterEqual);
+    case isl_ast_expr_op_gt: return chain(Op::Greater);
+    default: throw isl::exception("an operation that bounds do not have");
+  }
+}
+
 }  // namespace
 
 Formula& Formula::operator+=(const Formula& other) {
@@ -139,6 +183,44 @@ Answer implies(const Formula& given, const std::vector<Formula>& alternatives) {
     return rest.is_empty() ? Answer::Yes : Answer::No;
   } catch (const isl::exception&) {
     return Answer::Unknown;
+  }
+}
+
+std::optional<Extremes> extremes(const std::map<std::string, Expr>& parameters,
+                                 const std::vector<std::string>& context,
+                                 const std::vector<Formula>& alternatives) {
+  std::vector<std::string> names;
+  names.reserve(parameters.size());
+  for (const auto& [name, value] : parameters) names.push_back(name);
+  const std::string head = "[" + joined(names, ", ") + "] -> ";
+  std::set<std::string> texts;
+  for (const Formula& alternative : alternatives) texts.insert(head + text_of(alternative));
+  const isl::ctx work = fresh_context();
+  try {
+    const isl::set known(work, head + "{ : " + all_of(context) + " }");
+    isl::set values(work, head + "{ [value] : false }");
+    for (const std::string& text : texts) {
+      isl_ctx_reset_operations(isl::ctx(work).get());
+      const isl::set whole(work, text);
+      values = values.unite(
+          isl::manage(isl_set_project_out(whole.copy(), isl_dim_set, 1, whole.tuple_dim() - 1)));
+    }
+    values = values.intersect_params(known).coalesce();
+    if (values.is_empty()) return Extremes{boolean(false), integer(0), integer(0)};
+    if (isl_set_is_bounded(values.get()) != isl_bool_true) return std::nullopt;
+    const isl::set exists = isl::manage(isl_set_compute_divs(values.params().release())).coalesce();
+    const isl::ast_build within = isl::ast_build::from_context(exists);
+    const auto end = [&](auto* extreme) {
+      const isl::pw_aff value = isl::manage(extreme(values.copy(), 0));
+      return to_ir(within.expr_from(value.coalesce()), parameters);
+    };
+    const isl::ast_build anywhere = isl::ast_build::from_context(known);
+    const isl::ast_expr test =
+        isl::manage(isl_ast_build_expr_from_set(anywhere.get(), exists.copy()));
+    return Extremes{converted(Type::Bool, to_ir(test, parameters)), end(isl_set_dim_min),
+                    end(isl_set_dim_max)};
+  } catch (const isl::exception&) {
+    return std::nullopt;
   }
 }
 

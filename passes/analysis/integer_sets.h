@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "ir/expr.h"
 
 namespace paracc::passes {
 
@@ -31,5 +34,18 @@ std::string exists(const Formula& formula);
 
 // Whether each solution of `given` extends to one of some alternative, whose variables are its own.
 Answer implies(const Formula& given, const std::vector<Formula>& alternatives);
+
+// In terms of the parameters. The last two have meaning where the first holds.
+struct Extremes {
+  ir::Expr exists;
+  ir::Expr lowest;
+  ir::Expr highest;
+};
+
+// Of the first variable, over the solutions of all the alternatives. `context` is known of the
+// parameters. Nothing if it is unbounded, or too much work.
+std::optional<Extremes> extremes(const std::map<std::string, ir::Expr>& parameters,
+                                 const std::vector<std::string>& context,
+                                 const std::vector<Formula>& alternatives);
 
 }  // namespace paracc::passes

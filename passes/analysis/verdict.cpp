@@ -138,8 +138,9 @@ class Judge {
     if (conflict.legality != Legality::Legal && (!loop_.promised || conflict.is_inevitable)) {
       Obstacle& obstacle = verdict_.obstacles.emplace_back(obstacle_from(conflict));
       if (conflict.legality == Legality::Unknown) {
-        obstacle.notes.push_back(
-            {{}, "if these are never the same element, promise so with 'parallel for'"});
+        obstacle.notes.push_back({{},
+                                  "if these are never the same element, promise so with 'parallel "
+                                  "for', or in C with '#pragma opi parallel'"});
       }
       return;
     }

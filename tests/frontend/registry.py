@@ -15,7 +15,7 @@ def main() -> int:
     tested: set[str] = set()
     for path in (ROOT / "tests").rglob("*"):
         # A file test expects `error: ID`; any other test looks for `[ID]` at the end of a message.
-        if path.suffix == ".parac":
+        if path.suffix in (".parac", ".c"):
             tested.update(re.findall(r"// (?:error|warning): ([\w-]+)",
                                      path.read_text(errors="replace")))
         elif path.suffix in (".cpp", ".py"):

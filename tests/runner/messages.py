@@ -6,7 +6,7 @@ from pathlib import Path
 from expectations import Diagnostic, Mismatch, read_expectations
 
 HEADLINE = re.compile(r"(?:(.*?):(\d+):\d+|paracc): (error|warning): (.*) \[([\w-]+)\]")
-PLACE = re.compile(r"^.*?\.parac:\d+(:\d+)?:")
+PLACE = re.compile(r"^.*?\.(parac|c|cpp):\d+(:\d+)?:")
 QUOTED_SOURCE = re.compile(r" *\d* \|( .*)?")
 
 

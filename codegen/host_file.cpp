@@ -1,0 +1,185 @@
+// The user's file with calls of the runtime put in. Nothing moves to another line, and a region's
+// own text stays, for the calls that the device cannot take.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codegen/regions.h"
+#include "codegen/writer.h"
+
+namespace paracc::codegen {
+namespace {
+
+using ir::Step;
+using Form = Step::Form;
+using Kind = Step::Kind;
+using Action = ir::Insertion::Kind;
+
+std::string argument_of(const ir::Capture& capture) {
+  const bool by_value = capture.passing == ir::Passing::Value;
+  std::string text = capture.spelling;
+  if (!by_value && capture.passing != ir::Passing::Array) text = "&" + text;
+  if (!capture.guard.empty())
+    text = fmt::format("{} ? {} : {}", capture.guard, text, by_value ? "0" : "PARAC_NULL");
+  return by_value && capture.type == ir::Type::Float ? fmt::format("PARAC_CAST(double, {})", text)
+                                                     : text;
+}
+
+class Editor {
+ public:
+  Editor(const ir::HostFile& file, const ir::FlowPlan& plan, const RegionNames& names)
+      : file_(file), plan_(plan), names_(names) {}
+
+  void visit(const Step& step) {
+    static const ir::Insertions none;
+    const ir::Insertions& own = plan_.contains(&step) ? plan_.at(&step) : none;
+    for (const Step& part : step.head) visit(part);
+    if (step.form == Form::Expression && !own.before.empty()) {
+      insert(step.before, "(" + calls_of(own.before, step) + ", ");
+      return insert({step.end}, ")");
+    }
+    insert(step.before, as_code(calls_of(own.before, step), step.form));
+    if (step.kind == Kind::Sequence) {
+      visit_block(step, own);
+    } else if (step.kind == Kind::Region) {
+      visit_region(step);
+    } else if (step.kind == Kind::Data) {
+      visit_data(step);
+    } else {
+      for (const ir::Section& section : step.sections) {
+        insert(step.before,
+               as_code(section_call("update", step, section.goes_to_device ? 1 : 0, section),
+                       step.form));
+      }
+      for (const Step& part : step.parts) visit(part);
+    }
+    if (!own.after.empty()) insert({step.end}, " " + as_code(calls_of(own.after, step), step.form));
+  }
+
+  std::string edited() && {
+    std::string original = file_.source->text();
+    for (const ir::SourceRange& range : file_.erased)
+      std::fill(original.begin() + range.begin, original.begin() + range.end, ' ');
+    std::ranges::stable_sort(edits_, {}, [](const Edit& edit) { return edit.anchor.offset; });
+    std::string text;
+    size_t copied = original.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    for (const auto& [anchor, inserted] : edits_) {
+      text.append(original, copied, anchor.offset - copied).append(inserted);
+      copied = anchor.offset;
+      if (anchor.line > 0) text += fmt::format("\n#line {} {}\n", anchor.line, quoted(anchor.file));
+    }
+    return text.append(original, copied);
+  }
+
+ private:
+  struct Edit {
+    ir::Anchor anchor;
+    std::string text;
+  };
+
+  void insert(const ir::Anchor& anchor, std::string text) {
+    if (!text.empty()) edits_.push_back({anchor, std::move(text)});
+  }
+
+  std::string new_name(std::string_view stem) { return fmt::format("parac_{}_{}", stem, ++named_); }
+
+  // C89 has no statement before a declaration.
+  std::string as_code(const std::string& calls, Form form) {
+    if (calls.empty()) return {};
+    if (form != Form::Declaration || file_.is_cxx) return calls + "; ";
+    return fmt::format("int {} __attribute__((unused)) = ({}, 0); ", new_name("step"), calls);
+  }
+
+  std::string call_of(std::string_view function, const Step& step) const {
+    std::vector<std::string> arguments = {"&" + names_.at(&step)};
+    for (const ir::Capture& capture : step.code->captures)
+      arguments.push_back(argument_of(capture));
+    return fmt::format("{}({})", function, joined(arguments));
+  }
+
+  // As one expression.
+  std::string calls_of(const std::vector<ir::Insertion>& insertions, const Step& step) const {
+    std::vector<std::string> calls;
+    for (const auto& [action, name] : insertions) {
+      if (action == Action::Flush) calls.emplace_back("parac_flush()");
+      if (action == Action::Hold) calls.emplace_back("parac_hold()");
+      if (action == Action::FlushUnlessHeld) calls.emplace_back("parac_flush_unless(parac_held)");
+      if (action == Action::Access) calls.push_back(call_of("parac_host_access", step));
+      if (action == Action::Forget)
+        calls.push_back(fmt::format("parac_forget(sizeof {0}, &{0})", name));
+    }
+    return joined(calls);
+  }
+
+  static std::string section_call(std::string_view verb, const Step& step, int mode,
+                                  const ir::Section& section) {
+    return fmt::format("parac_{}_section({}, {}, {}, {})", verb, quoted(place_of(step.range)), mode,
+                       section.begin, section.end);
+  }
+
+  void visit_block(const Step& block, const ir::Insertions& own) {
+    const size_t start = edits_.size();
+    const bool has_braces = block.form != Form::Unbraced;
+    if (!own.first.empty()) {
+      insert({block.range.begin + 1},
+             " const int parac_held __attribute__((unused)) = parac_is_held();");
+    }
+    for (const Step& part : block.parts) visit(part);
+    insert({has_braces ? block.end - 1 : block.end},
+           as_code(calls_of(own.last, block), Form::Statement));
+    if (has_braces || edits_.size() == start) return;
+    edits_.insert(edits_.begin() + static_cast<ptrdiff_t>(start), {block.before, "{ "});
+    insert({block.end}, " }");
+  }
+
+  void visit_region(const Step& region) {
+    if (region.code) {
+      insert(region.before, fmt::format("{{ if (!{}) {{ ", call_of("parac_run_region", region)));
+      insert({region.end}, " parac_leave_host(PARAC_NULL); } }");
+    } else if (region.form == Form::Open) {
+      insert(region.before, "parac_enter_host(); ");
+      insert({region.end}, " parac_leave_host(PARAC_NULL);");
+    } else {
+      insert(region.before,
+             fmt::format("{{ int {} PARAC_UNTIL(parac_leave_host) = parac_enter_host(); {{ ",
+                         new_name("host")));
+      insert({region.end}, " } }");
+    }
+  }
+
+  void visit_data(const Step& data) {
+    std::string entries = "{ ";
+    for (const ir::Section& section : data.sections) {
+      const int use = (section.goes_to_device ? 1 : 0) + (section.goes_to_host ? 2 : 0);
+      entries += fmt::format("struct parac_section {} PARAC_UNTIL(parac_exit_section) = {}; ",
+                             new_name("data"), section_call("enter", data, use, section));
+    }
+    insert(data.before, entries);
+    visit(data.parts[0]);
+    insert({data.end}, " }");
+  }
+
+  const ir::HostFile& file_;
+  const ir::FlowPlan& plan_;
+  const RegionNames& names_;
+  std::vector<Edit> edits_;
+  int named_ = 0;
+};
+
+}  // namespace
+
+std::string print_host_file(const ir::HostFile& file, const ir::FlowPlan& plan,
+                            const RegionNames& names) {
+  Editor editor(file, plan, names);
+  std::string top = "#include <parac/regions.h>\n";
+  for (const ir::HostFunction& function : file.functions) {
+    editor.visit(function.body);
+    ir::walk_steps(function.body, [&](const Step& step) {
+      if (names.contains(&step)) top += fmt::format("PARAC_DECLARE_REGION({});\n", names.at(&step));
+    });
+  }
+  return fmt::format("{}#line 1 {}\n{}", top, quoted(file.source->path()),
+                     std::move(editor).edited());
+}
+
+}  // namespace paracc::codegen

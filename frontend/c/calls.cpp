@@ -1,0 +1,207 @@
+// Calls of functions whose bodies can be seen.
+#include "frontend/c/translator.h"
+
+namespace paracc::frontend::c {
+namespace {
+
+constexpr int most_inlined_calls = 4096;
+
+const clang::Expr* only_result(const clang::FunctionDecl* function) {
+  const auto* body = dyn_cast_or_null<clang::CompoundStmt>(function->getBody());
+  const auto* last = body != nullptr && !body->body_empty()
+                         ? dyn_cast<clang::ReturnStmt>(body->body_back())
+                         : nullptr;
+  const auto is_earlier = [&](const clang::Stmt* stmt) {
+    return isa<clang::ReturnStmt>(stmt) && stmt != last;
+  };
+  return last != nullptr && !contains(body, is_earlier) ? last->getRetValue() : nullptr;
+}
+
+bool has_effects(const clang::Stmt* code, int depth);
+
+// Whether it is one expression with no side effect.
+bool is_pure(const clang::FunctionDecl* function, int depth = 0) {
+  return function != nullptr && depth < 8 && only_result(function) != nullptr &&
+         cast<clang::CompoundStmt>(function->getBody())->size() == 1 &&
+         !has_effects(function->getBody(), depth + 1);
+}
+
+bool has_effects(const clang::Stmt* code, int depth) {
+  return contains(code, [&](const clang::Stmt* stmt) {
+    const auto* one = dyn_cast<clang::UnaryOperator>(stmt);
+    const auto* two = dyn_cast<clang::BinaryOperator>(stmt);
+    const auto* call = dyn_cast<clang::CallExpr>(stmt);
+    return (one != nullptr && one->isIncrementDecrementOp()) ||
+           (two != nullptr && two->isAssignmentOp()) || isa<clang::CXXConstructExpr>(stmt) ||
+           (call != nullptr && !is_math(call) && !is_pure(call->getDirectCallee(), depth));
+  });
+}
+
+}  // namespace
+
+const clang::FunctionDecl* Translator::definition_of(const clang::CallExpr* call) const {
+  const clang::FunctionDecl* callee = call->getDirectCallee();
+  if (callee == nullptr) refuse("a call through a pointer");
+  const std::string name = callee->getNameAsString();
+  const clang::FunctionDecl* definition = callee->getDefinition();
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  if (name == "__assert_fail") refuse("an assert");
+  if (definition == nullptr || definition->getBody() == nullptr || definition->isWeak() ||
+      definition->isVariadic() || definition->isInlineBuiltinDeclaration() ||
+      (method != nullptr && method->isVirtual())) {
+    refuse(fmt::format("the call of '{}', which paracc cannot see into", name));
+  }
+  if (unit_.launching.contains(definition))
+    refuse(fmt::format("the call of '{}', which has regions of its own", name));
+  if (method != nullptr && method->getParent()->isLambda() &&
+      std::ranges::any_of(method->getParent()->captures(), [](const clang::LambdaCapture& capture) {
+        return capture.getCaptureKind() != clang::LCK_ByRef ||
+               capture.getCapturedVar()->isInitCapture();
+      })) {
+    refuse("a lambda that keeps copies");
+  }
+  return definition;
+}
+
+std::optional<Place> Translator::receiver(const clang::CallExpr* call, Arguments& arguments) {
+  arguments = {call->getArgs(), call->getNumArgs()};
+  const clang::Expr* object = nullptr;
+  if (const auto* method = dyn_cast<clang::CXXMemberCallExpr>(call)) {
+    object = method->getImplicitObjectArgument();
+  } else if (isa<clang::CXXOperatorCallExpr>(call) &&
+             isa<clang::CXXMethodDecl>(call->getDirectCallee())) {
+    object = arguments.front();
+    arguments = arguments.drop_front();
+  }
+  if (object == nullptr) return std::nullopt;
+  return object->getType()->isPointerType() ? pointer(object) : place(object);
+}
+
+void Translator::inline_call(const clang::FunctionDecl* callee, std::optional<Place> self,
+                             Arguments arguments, const std::function<void()>& body) {
+  if (std::ranges::count(frames_, callee, &Frame::function) > 0)
+    refuse(fmt::format("the recursion of '{}'", callee->getNameAsString()));
+  if (++inlined_ > most_inlined_calls)
+    refuse(fmt::format("more than {} calls, once they are inlined", most_inlined_calls));
+  if (arguments.size() != callee->getNumParams()) refuse("a call that does not fit its function");
+  const bool stands_in = is_pure(callee) && std::ranges::none_of(arguments, [](const auto* each) {
+                           return has_effects(each, 0);
+                         });
+  Frame frame{.function = callee, .exit = ir::make_label()};
+  if (self) frame.self = stands_in ? *self : settled(*self);
+  for (const auto [parameter, argument] : llvm::zip(callee->parameters(), arguments))
+    frame.variables[parameter] = &declare_variable(parameter, argument, stands_in);
+  frames_.push_back(std::move(frame));
+  try {
+    body();
+  } catch (Unsupported& inner) {
+    if (unit_.files.isInSystemHeader(callee->getLocation()))
+      inner.construct = fmt::format("the call of '{}'", callee->getQualifiedNameAsString());
+    throw;
+  }
+  frames_.pop_back();
+}
+
+void Translator::with_only_result(const clang::CallExpr* call,
+                                  const std::function<void(const clang::Expr*)>& use) {
+  const clang::FunctionDecl* callee = definition_of(call);
+  const clang::Expr* result = only_result(callee);
+  if (result == nullptr) refuse("a function that returns a pointer or a reference in two places");
+  Arguments arguments;
+  const std::optional<Place> self = receiver(call, arguments);
+  inline_call(callee, self, arguments, [&] {
+    for (const clang::Stmt* stmt :
+         llvm::drop_end(cast<clang::CompoundStmt>(callee->getBody())->body()))
+      statement(stmt);
+    use(result);
+  });
+}
+
+ir::Expr Translator::call_value(const clang::CallExpr* call) {
+  const ir::Type type = type_of(call->getType());
+  if (ir::Expr known = library_value(call)) return known;
+  if (const std::optional<Place> known = library_place(call)) return load(*known);
+  if (host_call(call)) return unknown(type);
+  ir::Expr result;
+  if (only_result(definition_of(call)) != nullptr) {
+    with_only_result(call, [&](const clang::Expr* expr) { result = value(expr); });
+    return result;
+  }
+  const clang::QualType plain = call->getType().getUnqualifiedType();
+  const Place holder = place_of(declare_local("result", {}, plain), plain);
+  call_into(call, holder);
+  return load(holder);
+}
+
+// Of a call that gives a reference or a pointer.
+Place Translator::call_place(const clang::CallExpr* call) {
+  if (const std::optional<Place> known = library_place(call)) return *known;
+  const auto* method = dyn_cast_or_null<clang::CXXMethodDecl>(call->getDirectCallee());
+  if (method != nullptr && method->isTrivial() &&
+      method->getOverloadedOperator() == clang::OO_Equal) {
+    Arguments arguments;
+    Place target = settled(receiver(call, arguments).value());
+    copy(target, place(arguments[0]));
+    return target;
+  }
+  // A constant that is returned by reference, as by std::max, may as well be a copy.
+  if (call->isGLValue() && call->getType().isConstQualified() &&
+      unit_.scalar_type(call->getType()) &&
+      (is_math(call) || only_result(definition_of(call)) == nullptr)) {
+    return temporary(call);
+  }
+  Place result;
+  with_only_result(call, [&](const clang::Expr* expr) {
+    result = call->isGLValue() ? place(expr) : pointer(expr);
+  });
+  return result;
+}
+
+void Translator::call_into(const clang::CallExpr* call, const std::optional<Place>& result) {
+  if (library_effect(call) || (!result && host_call(call))) return;
+  if (!result && !call->getType()->isVoidType()) {
+    if (unit_.scalar_type(call->getType())) {
+      call_value(call);
+    } else if (call->isGLValue() || call->getType()->isPointerType()) {
+      call_place(call);
+    } else {
+      temporary(call);
+    }
+    return;
+  }
+  const clang::FunctionDecl* callee = definition_of(call);
+  Arguments arguments;
+  const std::optional<Place> self = receiver(call, arguments);
+  inline_call(callee, self, arguments, [&] {
+    frames_.back().result = result;
+    emit(ir::Scope{frames_.back().exit, scoped(callee->getBody())});
+  });
+}
+
+void Translator::construct(const Place& target, const clang::CXXConstructExpr* construction) {
+  const clang::CXXConstructorDecl* constructor = construction->getConstructor();
+  if (construction->requiresZeroInitialization()) clear(target);
+  if (constructor->isTrivial()) {
+    if (construction->getNumArgs() > 0) copy(target, place(construction->getArg(0)));
+    return;
+  }
+  const auto* definition =
+      dyn_cast_or_null<clang::CXXConstructorDecl>(constructor->getDefinition());
+  if (definition == nullptr || definition->getBody() == nullptr || target.type->isArrayType())
+    refuse(fmt::format("the constructor of '{}'", unit_.name_of(target.type)));
+  inline_call(definition, target, {construction->getArgs(), construction->getNumArgs()}, [&] {
+    for (const clang::CXXCtorInitializer* part : definition->inits()) {
+      const clang::FieldDecl* field = part->getMember();
+      if (part->isDelegatingInitializer()) {
+        initialise(target, part->getInit());
+      } else if (field == nullptr || field->getType()->isReferenceType()) {
+        refuse(fmt::format("the constructor of '{}'", unit_.name_of(target.type)));
+      } else {
+        initialise(member(target, field), part->getInit());
+      }
+    }
+    emit(ir::Scope{frames_.back().exit, scoped(definition->getBody())});
+  });
+}
+
+}  // namespace paracc::frontend::c

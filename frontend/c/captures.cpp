@@ -1,0 +1,151 @@
+// The whole of a translation, with a parameter for each thing of the host's that it uses.
+#include "frontend/c/translator.h"
+#include "ir/traverse.h"
+
+namespace paracc::frontend::c {
+
+Translator::Translator(const clang::FunctionDecl* function, llvm::ArrayRef<const clang::Stmt*> code,
+                       Unit& unit, Purpose purpose)
+    : unit_(unit),
+      code_(code),
+      host_variables_(unit.variables_of(function)),
+      only_accesses_(purpose == Purpose::Accesses),
+      at_(unit.range(code[0])),
+      frames_{{.function = function}},
+      sink_(ir::make_symbol({.name = "unknown",
+                             .type = ir::Type::Double,
+                             .role = ir::Role::InOut,
+                             .extents = {ir::integer(1)}})) {}
+
+ir::Stmt Translator::whole_body() {
+  ir::Stmt body = collect([&] {
+    for (const clang::Stmt* stmt : code_) statement(stmt);
+  });
+  for (const Object* object : fixed_) {
+    if (object->is_written)
+      refuse(fmt::format("a change to '{}', which says where an array is", object->spelling));
+  }
+  return body;
+}
+
+ir::SourceRange Translator::register_keyword(const clang::VarDecl* variable) {
+  constexpr std::string_view keyword = "register";
+  const ir::SourceRange before = unit_.range({variable->getBeginLoc(), variable->getLocation()});
+  const size_t offset = before.text().find(keyword);
+  if (offset == std::string_view::npos)
+    refuse(fmt::format("the result '{}', which a macro keeps in a register",
+                       variable->getName().str()));
+  const auto begin = static_cast<uint32_t>(before.begin + offset);
+  return {before.file, begin, static_cast<uint32_t>(begin + keyword.size())};
+}
+
+void Translator::add_captures(Object& object, ir::Region& region, std::vector<ir::Stmt>& epilogue) {
+  const std::string_view suffix = ".data()";
+  std::string name =
+      object.spelling.starts_with("::") ? object.spelling.substr(2) : object.spelling;
+  if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+  if (name.starts_with("this->")) name.erase(0, std::string_view("this->").size());
+  if (name.find("parac_member") != std::string::npos) name = object.name;
+  const ir::Capture shared{.name = name,
+                           .spelling = object.spelling,
+                           .guard = object.guard,
+                           .object = object.number,
+                           .is_aliasable = object.is_aliasable};
+  const auto add = [&](ir::Passing passing, ir::Type type,
+                       const ir::Symbol& symbol) -> ir::Capture& {
+    ir::Capture& capture = region.captures.emplace_back(shared);
+    std::tie(capture.passing, capture.type, capture.symbol) = std::tuple(passing, type, symbol);
+    capture.is_written = passing == ir::Passing::Result;
+    return capture;
+  };
+  for (const auto& [type, matrix] : object.matrices) {
+    ir::Capture& array = add(ir::Passing::Array, type, matrix);
+    array.known_rows = object.known_rows;
+    array.may_be_null = object.is_pointee;
+    array.is_cast = object.is_cast;
+    array.rows = matrix->extents[0]->symbol;
+  }
+  const auto* variable = dyn_cast_or_null<clang::VarDecl>(object.variable);
+  const bool is_register = variable != nullptr && variable->getStorageClass() == clang::SC_Register;
+  if (object.input) {
+    // One that is written may have no value yet, and the host's compiler would warn of a read.
+    const bool by_address = object.is_aliasable || (object.is_written && !is_register);
+    add(by_address ? ir::Passing::Address : ir::Passing::Value, object.input->type, object.input);
+  }
+  if (!object.is_written || object.is_array()) return;
+  if (only_accesses_) {
+    // A variable that is a pointer cannot lie within an array.
+    const bool is_scalar = object.input != nullptr;
+    if (object.is_aliasable && (is_scalar || variable == nullptr))
+      add(ir::Passing::Result, is_scalar ? object.input->type : ir::Type::Long, nullptr);
+    return;
+  }
+  if (variable != nullptr && !host_variables_.is_live_after(variable, code_)) return;
+  if (is_register) erased_.push_back(register_keyword(variable));
+  const ir::Symbol result = ir::make_symbol({.name = object.name + "_result",
+                                             .type = object.symbol->type,
+                                             .role = ir::Role::Out,
+                                             .extents = {ir::integer(1)}});
+  add(ir::Passing::Result, result->type, result);
+  epilogue.push_back(ir::make(
+      ir::Store{ir::read(result, {ir::integer(0)}), ir::read(object.symbol)}, region.kernel.range));
+}
+
+std::shared_ptr<ir::Region> Translator::assembled(const ir::Stmt& body, ir::SourceRange range) {
+  auto region = std::make_shared<ir::Region>();
+  region->kernel.range = range;
+  region->promised = promised_;
+  region->unset = unset_;
+  std::vector<ir::Stmt> epilogue;
+  for (Object& object : objects_) {
+    if (object.is_outer()) add_captures(object, *region, epilogue);
+  }
+  ir::Function& kernel = region->kernel;
+  kernel.body = ir::block({ir::block(prologue_), body, ir::block(epilogue)});
+  const ir::Uses uses = ir::uses_of(kernel.body);
+  for (ir::Capture& capture : region->captures) {
+    if (capture.passing == ir::Passing::Array) {
+      capture.is_read = uses.read.contains(capture.symbol);
+      capture.is_written = uses.written.contains(capture.symbol);
+    }
+    if (capture.symbol) kernel.parameters.push_back(capture.symbol);
+    if (capture.rows) kernel.sizes.push_back(capture.rows);
+  }
+  if (only_accesses_) kernel.parameters.push_back(sink_);
+  return region;
+}
+
+std::shared_ptr<ir::Region> Translator::translate_region(Pragma& pragma,
+                                                         std::vector<ir::SourceRange>& erased) {
+  const ir::Stmt body = whole_body();
+  const auto has_it = [&](const auto& entry) {
+    return llvm::is_contained(entry.second.pragmas, &pragma);
+  };
+  if ((pragma.promises || !pragma.words.empty()) && std::ranges::none_of(directed_, has_it)) {
+    unit_.diagnostics.report(ir::DiagnosticId::MisplacedDirective, pragma.range,
+                             "these clauses need a loop, so put them before one inside the region");
+  }
+  const std::vector<ir::Declare> constants = constants_of_directives();
+  std::shared_ptr<ir::Region> region = assembled(body, pragma.range);
+  region->kernel.body = with_directives(region->kernel, constants);
+  llvm::append_range(erased, erased_);
+  return region;
+}
+
+std::shared_ptr<ir::Region> Translator::translate_host(int& callee) {
+  std::shared_ptr<ir::Region> region = assembled(whole_body(), at_);
+  const bool touches = std::ranges::any_of(region->captures, [](const ir::Capture& capture) {
+    return capture.is_aliasable || capture.passing == ir::Passing::Array;
+  });
+  if (!callees_.empty()) {
+    // Only the arguments of a call are sure to be evaluated before it.
+    const auto* expr = dyn_cast<clang::Expr>(code_[0]);
+    const bool is_lone_call = code_.size() == 1 && expr != nullptr && bare(expr) == held_call_;
+    if (callees_.size() > 1 || (touches && !is_lone_call))
+      refuse("a statement that does more than call a function with regions");
+    callee = callees_[0];
+  }
+  return touches ? region : nullptr;
+}
+
+}  // namespace paracc::frontend::c

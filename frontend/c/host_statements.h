@@ -1,0 +1,36 @@
+// What the statements of one host function mean for the data on the device.
+#pragma once
+
+#include "frontend/c/unit.h"
+
+namespace paracc::frontend::c {
+
+class HostStatements {
+ public:
+  HostStatements(const clang::FunctionDecl* function, Unit& unit, ir::HostFile& file)
+      : function_(function), unit_(unit), file_(file) {}
+
+  // What in the function as a whole keeps arrays from staying on the device, or nothing.
+  std::string obstacle() const;
+
+  // Gives the step its code, or warns that it stays on the host. `labelled` is the first
+  // statement with its labels.
+  void translate_region(llvm::ArrayRef<const clang::Stmt*> code, const clang::Stmt* labelled,
+                        Pragma& pragma, ir::Step& step);
+  // Makes the step an Access or Unknown.
+  void classify(llvm::ArrayRef<const clang::Stmt*> code, ir::Step& step);
+
+  void add_local(const clang::VarDecl* variable, std::vector<ir::Local>& locals) const;
+  // Those of a declaration.
+  void add_locals(const clang::Stmt* stmt, std::vector<ir::Local>& locals) const;
+
+ private:
+  bool is_open(llvm::ArrayRef<const clang::Stmt*> code) const;
+  std::string kernel_name() const;
+
+  const clang::FunctionDecl* function_;
+  Unit& unit_;
+  ir::HostFile& file_;
+};
+
+}  // namespace paracc::frontend::c

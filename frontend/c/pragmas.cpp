@@ -1,0 +1,110 @@
+#include "frontend/c/pragmas.h"
+
+#include <clang/Lex/Preprocessor.h>
+
+namespace paracc::frontend::c {
+namespace {
+
+// Text that stands nowhere in the file, as if it were alone on the pragma's line.
+ir::SourceRange as_if_at(ir::SourceRange pragma, const std::string& text, Unit& unit) {
+  const auto begin = static_cast<uint32_t>(pragma.line() - 1);
+  return {&unit.sources.emplace_back(pragma.file->path(), std::string(begin, '\n') + text), begin,
+          static_cast<uint32_t>(begin + text.size())};
+}
+
+class Handler : public clang::PragmaHandler {
+ public:
+  Handler(llvm::StringRef name, Pragma::Kind kind, Unit& unit)
+      : PragmaHandler(name), kind_(kind), unit_(unit) {}
+
+  void HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer introducer,
+                    clang::Token& name) override {
+    Pragma pragma{.kind = kind_, .at = introducer.Loc};
+    std::vector<clang::Token> tokens;
+    clang::Token token;
+    preprocessor.LexUnexpandedToken(token);
+    const auto takes = [&](llvm::StringRef word, bool is_last) {
+      if (token.getIdentifierInfo() == nullptr || token.getIdentifierInfo()->getName() != word)
+        return false;
+      is_last ? preprocessor.Lex(token) : preprocessor.LexUnexpandedToken(token);
+      return true;
+    };
+    if (kind_ == Pragma::Kind::Loop) {
+      if (takes("data", true)) {
+        pragma.kind = Pragma::Kind::Data;
+      } else if (takes("update", true)) {
+        pragma.kind = Pragma::Kind::Update;
+      } else {
+        if (takes("kernel", false)) pragma.kind = Pragma::Kind::Kernel;
+        pragma.promises = takes("parallel", true);
+      }
+    }
+    for (; token.isNot(clang::tok::eod); preprocessor.Lex(token)) {
+      tokens.push_back(token);
+      pragma.words.push_back(preprocessor.getSpelling(token));
+    }
+    const bool is_plain = introducer.Kind == clang::PIK_HashPragma;
+    const clang::Token& last = tokens.empty() || !is_plain ? name : tokens.back();
+    pragma.range = unit_.range({pragma.at, is_plain ? last.getLocation() : pragma.at});
+    const auto is_expanded = [](const clang::Token& each) {
+      return each.getLocation().isMacroID();
+    };
+    if (!tokens.empty()) {
+      pragma.clauses = is_plain && std::ranges::none_of(tokens, is_expanded)
+                           ? unit_.range({tokens[0].getLocation(), last.getLocation()})
+                           : as_if_at(pragma.range, llvm::join(pragma.words, " "), unit_);
+    }
+    unit_.pragmas.push_back(std::move(pragma));
+  }
+
+ private:
+  Pragma::Kind kind_;
+  Unit& unit_;
+};
+
+// Nothing may come between these and their statement.
+class ForeignPragmas : public clang::PPCallbacks {
+ public:
+  ForeignPragmas(clang::Preprocessor& preprocessor, Unit& unit)
+      : preprocessor_(preprocessor), unit_(unit) {}
+
+  void PragmaDirective(clang::SourceLocation at, clang::PragmaIntroducerKind kind) override {
+    if (kind == clang::PIK___pragma || !unit_.is_in_main_file(at)) return;
+    const auto* lexer = static_cast<const clang::Lexer*>(preprocessor_.getCurrentLexer());
+    const llvm::StringRef line = llvm::StringRef(lexer->getBufferLocation()).split('\n').first;
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(line, words, " \t\r(\\");
+    words.resize(std::max<size_t>(words.size(), 3));
+    const bool is_for_a_loop = llvm::is_contained({"ivdep", "unroll", "novector", "loop"},
+                                                  words[words[0] == "GCC" || words[0] == "clang"]);
+    if (!is_for_a_loop && words[0] != "omp" && words[0] != "acc") return;
+    unit_.pragmas.push_back({.kind = Pragma::Kind::Foreign,
+                             .at = at,
+                             .range = unit_.range({at, at}),
+                             .words = {words.begin(), words.end()},
+                             .is_claimed = true});
+  }
+
+ private:
+  clang::Preprocessor& preprocessor_;
+  Unit& unit_;
+};
+
+}  // namespace
+
+void watch_pragmas(clang::Preprocessor& preprocessor, Unit& unit) {
+  // The preprocessor owns its handlers.
+  preprocessor.AddPragmaHandler(new Handler("opi", Pragma::Kind::Loop, unit));
+  preprocessor.AddPragmaHandler(new Handler("scop", Pragma::Kind::Scop, unit));
+  preprocessor.AddPragmaHandler(new Handler("endscop", Pragma::Kind::EndScop, unit));
+  preprocessor.addPPCallbacks(std::make_unique<ForeignPragmas>(preprocessor, unit));
+  preprocessor.setTokenWatcher([&unit](const clang::Token& token) {
+    if (token.isAnnotation()) return;
+    for (Pragma& pragma : llvm::reverse(unit.pragmas)) {
+      if (pragma.next.isValid()) break;
+      pragma.next = token.getLocation();
+    }
+  });
+}
+
+}  // namespace paracc::frontend::c

@@ -1,0 +1,123 @@
+#include "frontend/c/reader.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Tooling/Tooling.h>
+
+#include "frontend/c/flags.h"
+#include "frontend/c/functions.h"
+#include "frontend/c/pragmas.h"
+#include "ir/refusal.h"
+
+namespace paracc::frontend::c {
+namespace {
+
+// The user's compiler has the last word on errors, so the first is only remembered.
+class Session : public clang::DiagnosticConsumer {
+ public:
+  Session(ir::Sources& sources, ir::Diagnostics& diagnostics, ir::HostFile& file,
+          std::vector<std::filesystem::path>& included)
+      : sources_(sources), diagnostics_(diagnostics), file_(file), included_(included) {}
+
+  void begin(clang::CompilerInstance& compiler) {
+    unit_ = std::make_unique<Unit>(compiler.getSourceManager(), compiler.getLangOpts(), sources_,
+                                   diagnostics_);
+    watch_pragmas(compiler.getPreprocessor(), *unit_);
+  }
+
+  // Exceptions may not pass through Clang's frames.
+  void finish(clang::ASTContext& ast) {
+    try {
+      unit_->ast = &ast;
+      file_.source = &unit_->file_of(unit_->files.getMainFileID());
+      file_.is_cxx = ast.getLangOpts().CPlusPlus;
+      list_included(unit_->files);
+      read_functions(*unit_, file_);
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    unit_.reset();
+  }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& found) override {
+    if (level < clang::DiagnosticsEngine::Error) return;
+    llvm::SmallString<128> text;
+    found.FormatDiagnostic(text);
+    const clang::SourceLocation at = found.getLocation();
+    if (!unit_) {
+      if (problem_.empty()) problem_ = text.str();
+    } else if (!unit_->first_error &&
+               (level == clang::DiagnosticsEngine::Fatal || !unit_->files.isInSystemHeader(at))) {
+      unit_->first_error = {unit_->range({at, at}), text.str().str()};
+    }
+  }
+
+  void conclude(const std::filesystem::path& path) const {
+    if (failure_) std::rethrow_exception(failure_);
+    if (file_.source != nullptr) return;
+    ir::refuse(ir::DiagnosticId::UnreadableFile, {},
+               fmt::format("cannot read '{}': {}", path.string(), problem_));
+  }
+
+ private:
+  void list_included(const clang::SourceManager& files) {
+    for (unsigned position = 0; position < files.local_sloc_entry_size(); ++position) {
+      const clang::SrcMgr::SLocEntry& entry = files.getLocalSLocEntry(position);
+      if (!entry.isFile() || clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
+        continue;
+      const auto& file = entry.getFile().getContentCache().OrigEntry;
+      if (file && !llvm::is_contained(included_, file->getName().str()))
+        included_.emplace_back(file->getName().str());
+    }
+  }
+
+  ir::Sources& sources_;
+  ir::Diagnostics& diagnostics_;
+  ir::HostFile& file_;
+  std::vector<std::filesystem::path>& included_;
+  std::unique_ptr<Unit> unit_;
+  std::string problem_;
+  std::exception_ptr failure_;
+};
+
+class Action : public clang::ASTFrontendAction {
+ public:
+  explicit Action(Session& session) : session_(session) {}
+
+ private:
+  struct Consumer : clang::ASTConsumer {
+    explicit Consumer(Session& session) : session(session) {}
+    void HandleTranslationUnit(clang::ASTContext& ast) override { session.finish(ast); }
+    Session& session;
+  };
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*file*/) override {
+    session_.begin(compiler);
+    return std::make_unique<Consumer>(session_);
+  }
+
+  Session& session_;
+};
+
+}  // namespace
+}  // namespace paracc::frontend::c
+
+void paracc_read_c(const paracc::frontend::c::Request& request, paracc::ir::Sources& sources,
+                   paracc::ir::Diagnostics& diagnostics, paracc::ir::HostFile& file,
+                   std::vector<std::filesystem::path>& included) {
+  namespace c = paracc::frontend::c;
+  try {
+    c::Session session(sources, diagnostics, file, included);
+    const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+    clang::tooling::ToolInvocation invocation(c::clang_command(request),
+                                              std::make_unique<c::Action>(session), files.get());
+    invocation.setDiagnosticConsumer(&session);
+    invocation.run();
+    session.conclude(request.path);
+  } catch (const paracc::ir::Refusal& refusal) {
+    if (refusal.diagnostic) diagnostics.report(*refusal.diagnostic);
+  }
+}

@@ -1,0 +1,13 @@
+// The clauses of `#pragma opi data` and `update`. Their expressions stay C, for the host's
+// compiler.
+#pragma once
+
+#include "frontend/c/unit.h"
+
+namespace paracc::frontend::c {
+
+// Reports what is wrong with them.
+std::vector<ir::Section> read_sections(const Pragma& pragma, const Variables& variables,
+                                       Unit& unit);
+
+}  // namespace paracc::frontend::c

@@ -1,0 +1,100 @@
+#include "frontend/c/unit.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+namespace paracc::frontend::c {
+
+const ir::SourceFile& Unit::file_of(clang::FileID id) {
+  const ir::SourceFile*& file = known_files_[id];
+  if (file == nullptr) {
+    file = &sources.emplace_back(files.getBufferName(files.getLocForStartOfFile(id)).str(),
+                                 files.getBufferData(id).str());
+  }
+  return *file;
+}
+
+ir::SourceRange Unit::range(clang::SourceRange range) {
+  if (range.isInvalid()) return {};
+  clang::CharSourceRange text = clang::Lexer::makeFileCharRange(
+      clang::CharSourceRange::getTokenRange(range), files, language);
+  if (text.isInvalid())
+    text = clang::Lexer::getAsCharRange(files.getExpansionRange(range), files, language);
+  if (text.isInvalid()) return {};
+  const auto [id, begin] = files.getDecomposedLoc(text.getBegin());
+  const auto [last_id, end] = files.getDecomposedLoc(text.getEnd());
+  return {&file_of(id), begin, last_id == id ? std::max(begin, end) : begin};
+}
+
+bool Unit::is_in_main_file(clang::SourceLocation at) const {
+  return at.isValid() && files.isWrittenInMainFile(files.getExpansionLoc(at));
+}
+
+uint32_t Unit::begin_of(clang::SourceLocation at) const {
+  return files.getFileOffset(files.getExpansionLoc(at));
+}
+
+uint32_t Unit::end_of(clang::SourceLocation last_token) const {
+  const clang::SourceLocation last = files.getExpansionRange(last_token).getEnd();
+  return files.getFileOffset(last) + clang::Lexer::MeasureTokenLength(last, files, language);
+}
+
+std::optional<ir::Type> Unit::scalar_type(clang::QualType type) const {
+  using enum ir::Type;
+  if (type->isBooleanType()) return Bool;
+  if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return Float;
+  if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) return Double;
+  if (!type->isIntegralOrEnumerationType() || type->isBitIntType()) return std::nullopt;
+  const bool is_signed = type->isSignedIntegerOrEnumerationType();
+  switch (bytes_of(type)) {
+    case 1: return is_signed ? Char : UChar;
+    case 2: return is_signed ? Short : UShort;
+    case 4: return is_signed ? Int : UInt;
+    case 8: return is_signed ? Long : ULong;
+    default: return std::nullopt;
+  }
+}
+
+std::string Unit::name_of(clang::QualType type) const {
+  clang::PrintingPolicy policy = ast->getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  policy.SuppressTagKeyword = language.CPlusPlus;
+  return type.getAsString(policy);
+}
+
+int64_t Unit::bytes_of(clang::QualType type) const {
+  return ast->getTypeSizeInChars(type).getQuantity();
+}
+
+const Variables& Unit::variables_of(const clang::FunctionDecl* function) {
+  return variables_.try_emplace(function, function).first->second;
+}
+
+std::vector<Pragma*> Unit::pragmas_before(clang::SourceLocation token) {
+  std::vector<Pragma*> found;
+  for (Pragma& pragma : pragmas) {
+    if (pragma.next == token) found.push_back(&pragma);
+  }
+  return found;
+}
+
+void walk(const clang::Stmt* stmt, const std::function<bool(const clang::Stmt*)>& visit) {
+  if (stmt == nullptr || !visit(stmt)) return;
+  for (const clang::Stmt* child : stmt->children()) walk(child, visit);
+}
+
+bool contains(const clang::Stmt* stmt, const std::function<bool(const clang::Stmt*)>& wanted) {
+  bool found = false;
+  walk(stmt, [&](const clang::Stmt* part) {
+    found = found || wanted(part);
+    return !found;
+  });
+  return found;
+}
+
+bool is_standard(clang::QualType type, llvm::StringRef name) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->isInStdNamespace() && record->getName() == name;
+}
+
+}  // namespace paracc::frontend::c

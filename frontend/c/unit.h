@@ -1,0 +1,87 @@
+// One parsed file, and how its places and types read in the IR.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <fmt/core.h>
+
+#include "frontend/c/variables.h"
+#include "ir/diagnostic.h"
+#include "ir/host.h"
+
+namespace paracc::frontend::c {
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+
+// Why some code has no translation: the construct, such as "a goto".
+struct Unsupported {
+  ir::SourceRange range;
+  std::string construct;
+};
+
+struct Pragma {
+  enum class Kind : uint8_t { Kernel, Scop, EndScop, Data, Update, Loop, Foreign };
+  Kind kind = Kind::Loop;
+  clang::SourceLocation at;
+  clang::SourceLocation next;  // the first token after it
+  ir::SourceRange range;
+  bool promises = false;
+  // What follows the directive's name, with macros expanded. For a Foreign one, all of it.
+  ir::SourceRange clauses;
+  std::vector<std::string> words;
+  bool is_claimed = false;
+};
+
+class Unit {
+ public:
+  Unit(clang::SourceManager& files, const clang::LangOptions& language, ir::Sources& sources,
+       ir::Diagnostics& diagnostics)
+      : files(files), language(language), sources(sources), diagnostics(diagnostics) {}
+
+  const ir::SourceFile& file_of(clang::FileID id);
+  // What a macro's argument or use covers in a file.
+  ir::SourceRange range(clang::SourceRange range);
+  ir::SourceRange range(const clang::Stmt* stmt) { return range(stmt->getSourceRange()); }
+  // In the main file, of the outermost macro if there is one.
+  bool is_in_main_file(clang::SourceLocation at) const;
+  uint32_t begin_of(clang::SourceLocation at) const;
+  uint32_t end_of(clang::SourceLocation last_token) const;
+
+  std::optional<ir::Type> scalar_type(clang::QualType type) const;
+  std::string name_of(clang::QualType type) const;
+  int64_t bytes_of(clang::QualType type) const;
+  const Variables& variables_of(const clang::FunctionDecl* function);
+  // In source order.
+  std::vector<Pragma*> pragmas_before(clang::SourceLocation token);
+
+  clang::SourceManager& files;
+  const clang::LangOptions& language;
+  ir::Sources& sources;
+  ir::Diagnostics& diagnostics;
+  clang::ASTContext* ast = nullptr;
+  std::deque<Pragma> pragmas;
+  std::optional<ir::Note> first_error;  // of Clang's, outside system headers
+  // The functions that have regions, or call one that has.
+  std::set<const clang::FunctionDecl*> launching;
+  // Those of them that can leave arrays on the device for their caller, by position in the file.
+  std::map<const clang::FunctionDecl*, int> holding;
+  std::set<std::string> kernel_names;
+
+ private:
+  std::map<clang::FileID, const ir::SourceFile*> known_files_;
+  std::map<const clang::FunctionDecl*, Variables> variables_;
+};
+
+// Parents first. The visitor says whether to go on into the children.
+void walk(const clang::Stmt* stmt, const std::function<bool(const clang::Stmt*)>& visit);
+bool contains(const clang::Stmt* stmt, const std::function<bool(const clang::Stmt*)>& wanted);
+// Whether the type is that template of the standard library.
+bool is_standard(clang::QualType type, llvm::StringRef name);
+
+}  // namespace paracc::frontend::c

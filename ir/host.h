@@ -1,0 +1,169 @@
+// What a C or C++ file becomes: regions for the device, and an outline of the host code around
+// them.
+#pragma once
+
+#include "ir/function.h"
+
+namespace paracc::ir {
+
+// As in parac/region_table.h.
+enum class Passing : uint8_t { Value, Address, Array, Result, Final };
+
+// Something of the host's that a region uses.
+struct Capture {
+  Passing passing = Passing::Value;
+  Type type = Type::Int;
+  Symbol symbol;         // the kernel's parameter: for a Result, a matrix of one element
+  std::string name;      // for people
+  std::string spelling;  // C for the scalar, or for the array's first element's address
+  std::string guard;     // C that must hold before the spelling is evaluated, or empty
+  int object = 0;        // the same for the members of an array of structs
+  bool is_read = false;  // an Array
+  bool is_written = false;
+  bool is_aliasable = false;  // a scalar that a pointer might reach
+  bool may_be_null = false;   // an Array
+  bool is_cast = false;       // an Array whose spelling has another type
+  Expr known_rows;            // of an Array that starts at its pointer, or null
+  // Parameters that the runtime sets from the footprint, or null. The matrix starts at that row.
+  Symbol first_row;
+  Symbol rows;
+};
+
+// Elements from a pointer on. Null ends mean none.
+struct Interval {
+  Expr begin;
+  Expr end;
+};
+
+// As in parac/region_table.h.
+struct Footprint {
+  Interval touched;
+  Interval written;
+  Interval overwritten;
+  Expr row;
+  bool is_open = false;
+  Expr final_value;
+};
+
+// Host code over the kernel's parameters, and what it has then found for some of the captures.
+struct Survey {
+  Stmt body;
+  std::map<size_t, Footprint> footprints;
+};
+
+// Code for the device, or else a statement of the host of which only the accesses matter.
+struct Region {
+  Function kernel;
+  Function lowered;  // its parameters stand where the kernel's do
+  std::vector<Capture> captures;
+  std::set<Label> promised;  // loops that `#pragma opi parallel` vouches for
+  SymbolSet unset;           // offsets of pointers that must be assigned before they are read
+  Survey survey;
+  std::optional<Survey> inspection;
+};
+
+// A place for text in front of a statement.
+struct Anchor {
+  uint32_t offset = 0;
+  // If a pragma starts there, the text needs a line of its own, and then this mark.
+  int line = 0;
+  std::string file;
+};
+
+// What a clause of `data` or `update` names.
+struct Section {
+  bool goes_to_device = false;
+  bool goes_to_host = false;
+  std::string name;
+  std::string begin;  // C for the first byte's address, and for the one after the last
+  std::string end;
+};
+
+// An object whose life ends with its block, and which a region might have copied.
+struct Local {
+  uint32_t declared_at = 0;
+  std::string name;  // empty if it has a destructor, or if the name may be hidden
+};
+
+struct Step {
+  enum class Kind : uint8_t {
+    Sequence,  // `parts` in order
+    Choice,    // `head`, then at most one of `parts`
+    Loop,      // `head`, then `parts` any number of times
+    Region,    // with no `code` if it stays on the host
+    Access,    // host code that touches only what `code` does, and then perhaps calls `callee`
+    Unknown,   // host code that may touch anything, for the `reason`
+    Jump,      // out of `scopes_left` Sequences, or with -1 to anywhere
+    Data,      // `sections` are resident through the one part
+    Update,
+  };
+  enum class Form : uint8_t {
+    Statement,
+    Declaration,
+    Expression,
+    Unbraced,  // a Sequence that is one statement in place of a block
+    Open,      // a Region that cannot be put in braces
+  };
+
+  Kind kind = Kind::Sequence;
+  Form form = Form::Statement;
+  SourceRange range;
+  Anchor before;
+  uint32_t end = 0;  // after its last byte
+  bool has_label = false;
+  std::vector<Step> head;
+  std::vector<Step> parts;
+  std::shared_ptr<Region> code;
+  int callee = -1;  // among the file's functions
+  std::string reason;
+  int scopes_left = 0;
+  std::vector<Local> locals;
+  std::vector<Section> sections;
+};
+
+// One that has directives, or calls one that has regions.
+struct HostFunction {
+  std::string name;
+  Step body;
+  // Why its control flow cannot be followed, so that each region must copy its arrays; or empty.
+  std::string obstacle;
+};
+
+// Text for the host file.
+struct Insertion {
+  enum class Kind : uint8_t {
+    Flush,
+    Access,
+    Hold,
+    TakeHold,
+    FlushUnlessHeld,
+    Forget,
+  };
+  Kind kind = Kind::Flush;
+  std::string name;  // to forget
+};
+
+// By step, what goes in front of it; inside its braces, first and last; and after it.
+struct Insertions {
+  std::vector<Insertion> before;
+  std::vector<Insertion> first;
+  std::vector<Insertion> last;
+  std::vector<Insertion> after;
+};
+using FlowPlan = std::map<const Step*, Insertions>;
+
+struct HostFile {
+  const SourceFile* source = nullptr;
+  bool is_cxx = false;
+  std::vector<HostFunction> functions;
+  std::vector<SourceRange> erased;  // such as a `register` whose variable's address is needed
+};
+
+template <typename AnyStep, typename Visit>
+void walk_steps(AnyStep& step, const Visit& visit) {
+  visit(step);
+  for (auto& part : step.head) walk_steps(part, visit);
+  for (auto& part : step.parts) walk_steps(part, visit);
+}
+
+}  // namespace paracc::ir

@@ -1,0 +1,48 @@
+// Reads on the host the elements of a vector of integers, if all its subscripts are literals.
+#include <fmt/core.h>
+
+#include "passes/regions/regions.h"
+
+namespace paracc::passes {
+
+void capture_fixed_elements(Region& region) {
+  SymbolSet indexed = uses_of(region.kernel.body).written;
+  walk_exprs(region.kernel.body, [&](const Expr& expr) {
+    if (expr->is_read() && (expr->operands.size() != 1 || !expr->operands[0]->is_literal()))
+      indexed.insert(expr->symbol);
+  });
+  SymbolMap<Capture> arrays;
+  for (const Capture& capture : region.captures) {
+    if (capture.passing == Passing::Array && is_integer(capture.type) && !capture.is_cast &&
+        !indexed.contains(capture.symbol)) {
+      arrays[capture.symbol] = capture;
+    }
+  }
+  std::map<std::string, Symbol> scalars;
+  region.kernel.body = rewrite_exprs(region.kernel.body, [&](const Expr& expr) {
+    if (!expr->is_read() || !arrays.contains(expr->symbol)) return expr;
+    Capture element = arrays.at(expr->symbol);
+    const int64_t position = expr->operands[0]->value.integer;
+    const std::string spelling = fmt::format("{}[{}]", element.spelling, position);
+    Symbol& scalar = scalars[spelling];
+    if (!scalar) {
+      scalar = make_symbol({.name = fmt::format("{}_{}", expr->symbol->name, std::abs(position)),
+                            .type = expr->type,
+                            .role = Role::Argument});
+      if (element.may_be_null)
+        element.guard += (element.guard.empty() ? "" : " && ") + element.spelling;
+      region.captures.push_back({.passing = Passing::Address,
+                                 .type = expr->type,
+                                 .symbol = scalar,
+                                 .name = fmt::format("{}[{}]", element.name, position),
+                                 .spelling = spelling,
+                                 .guard = element.guard,
+                                 .object = element.object,
+                                 .is_aliasable = true});
+      region.kernel.parameters.push_back(scalar);
+    }
+    return read(scalar, {}, expr->range);
+  });
+}
+
+}  // namespace paracc::passes

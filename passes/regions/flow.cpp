@@ -1,0 +1,165 @@
+#include "passes/regions/flow.h"
+
+#include <algorithm>
+#include <span>
+
+#include "passes/regions/regions.h"
+
+namespace paracc::passes {
+namespace {
+
+using Kind = Step::Kind;
+using Action = Insertion::Kind;
+
+class Planner {
+ public:
+  explicit Planner(HostFile& file) : file_(file), is_held_(file.functions.size()) {}
+
+  // A function that is held is followed from start to end, and may then hold others.
+  FlowPlan run() {
+    for (std::vector<bool> known; known != is_held_;) {
+      known = is_held_;
+      plan_.clear();
+      announced_.clear();
+      for (size_t position = 0; position < is_held_.size(); ++position)
+        plan_function(file_.functions[position], is_held_[position]);
+    }
+    for (Step* access : announced_) prepare_host_access(*access->code);
+    return std::move(plan_);
+  }
+
+ private:
+  bool holds(const Step& step) const {
+    return step.kind == Kind::Access && step.callee >= 0 &&
+           file_.functions[step.callee].obstacle.empty();
+  }
+
+  bool launches(const Step& step) const {
+    bool found = false;
+    walk_steps(step, [&](const Step& part) {
+      found = found || (part.kind == Kind::Region && part.code) || holds(part);
+    });
+    return found;
+  }
+
+  void plan_function(HostFunction& function, bool is_held) {
+    is_whole_ = is_held;
+    scopes_.clear();
+    if (!function.obstacle.empty()) {
+      walk_steps(function.body, [&](const Step& step) {
+        if (step.kind == Kind::Region && step.code) plan_[&step].after.push_back({Action::Flush});
+      });
+    } else if (is_held) {
+      plan_[&function.body].first.push_back({Action::TakeHold});
+      if (follow(function.body, true))
+        plan_[&function.body].last.push_back({Action::FlushUnlessHeld});
+    } else if (launches(function.body)) {
+      find_span(function.body);
+    }
+  }
+
+  // Arrays stay from the first launch to the last, and through every loop around one.
+  void find_span(Step& outer) {
+    const auto has_launch = [&](const Step& step) { return launches(step); };
+    const auto first = std::ranges::find_if(outer.parts, has_launch);
+    const auto last = std::find_if(outer.parts.rbegin(), outer.parts.rend(), has_launch).base();
+    if (outer.kind == Kind::Choice) {
+      for (Step& side : outer.parts) {
+        if (launches(side)) find_span(side);
+      }
+      return;
+    }
+    if (last - first == 1 && (holds(*first) || first->kind == Kind::Jump)) return;
+    if (last - first == 1 && first->kind != Kind::Loop && first->kind != Kind::Region &&
+        std::ranges::none_of(first->head, has_launch)) {
+      return find_span(*first);
+    }
+    if (follow_all({first, last}, false)) plan_[&*(last - 1)].after.push_back({Action::Flush});
+  }
+
+  // Each of these takes and gives whether the device may hold something.
+  bool follow_all(std::span<Step> steps, bool is_live) {
+    const bool was_live = is_live;
+    for (Step& step : steps) is_live = follow(step, is_live || (was_live && step.has_label));
+    return is_live;
+  }
+
+  bool follow(Step& step, bool is_live) {
+    switch (step.kind) {
+      case Kind::Region: return step.code != nullptr;
+      case Kind::Update: return is_live;
+      case Kind::Data: return follow(step.parts[0], is_live);
+      case Kind::Sequence: return follow_block(step, is_live);
+      case Kind::Jump: return follow_jump(step, is_live);
+      case Kind::Access:
+      case Kind::Unknown: return follow_leaf(step, is_live, true);
+      case Kind::Choice:
+      case Kind::Loop: break;
+    }
+    is_live = follow_all(step.head, is_live);
+    const bool ever_live = is_live || launches(step);
+    for (Step& part : step.parts) follow(part, step.kind == Kind::Loop ? ever_live : is_live);
+    return ever_live;
+  }
+
+  bool follow_leaf(Step& step, bool is_live, bool may_hold) {
+    if (step.kind == Kind::Unknown || (step.callee >= 0 && !(may_hold && holds(step)))) {
+      if (is_live) plan_[&step].before.push_back({Action::Flush});
+      return false;
+    }
+    if (is_live && step.code) {
+      plan_[&step].before.push_back({Action::Access});
+      announced_.push_back(&step);
+    }
+    if (step.callee < 0) return is_live;
+    plan_[&step].before.push_back({Action::Hold});
+    is_held_[step.callee] = true;
+    return true;
+  }
+
+  static void end_lives(const Step& scope, uint32_t offset, std::vector<Insertion>& into) {
+    for (const Local& local : scope.locals) {
+      if (local.declared_at < offset)
+        into.push_back({local.name.empty() ? Action::Flush : Action::Forget, local.name});
+    }
+    // A destructor may read anything, so then nothing may be forgotten.
+    if (std::ranges::count(into, Action::Flush, &Insertion::kind) > 0) into = {{Action::Flush}};
+  }
+
+  bool follow_block(Step& block, bool is_live) {
+    scopes_.push_back(&block);
+    is_live = follow_all(block.parts, is_live);
+    scopes_.pop_back();
+    if (is_live) end_lives(block, block.end, plan_[&block].last);
+    return is_live;
+  }
+
+  bool follow_jump(Step& jump, bool is_live) {
+    for (Step& value : jump.head) is_live = follow_leaf(value, is_live, false);
+    if (!is_live) return false;
+    std::vector<Insertion>& actions = plan_[&jump].before;
+    const auto left = static_cast<size_t>(jump.scopes_left);
+    // The scopes around a span are not among these, but a loop's whole body is.
+    if (left > scopes_.size()) {
+      actions.push_back({Action::Flush});
+      return false;
+    }
+    for (const Step* scope : std::span(scopes_).last(left))
+      end_lives(*scope, jump.before.offset, actions);
+    if (is_whole_ && left == scopes_.size()) actions.push_back({Action::FlushUnlessHeld});
+    return false;
+  }
+
+  HostFile& file_;
+  std::vector<bool> is_held_;
+  FlowPlan plan_;
+  std::vector<Step*> announced_;
+  bool is_whole_ = false;
+  std::vector<const Step*> scopes_;
+};
+
+}  // namespace
+
+FlowPlan plan_flow(HostFile& file) { return Planner(file).run(); }
+
+}  // namespace paracc::passes

@@ -1,0 +1,307 @@
+// Follows the plan by the names of arrays, for `explain` and for warnings. The runtime goes by
+// addresses, so under aliases it may move less.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <utility>
+#include "passes/regions/flow.h"
+#include "passes/support/build.h"
+
+namespace paracc::passes {
+namespace {
+
+using Kind = Step::Kind;
+using Action = Insertion::Kind;
+using Names = std::set<std::string>;
+
+struct State {
+  Names on_device;  // for sure
+  Names newer;      // perhaps
+  // Of resident arrays, for sure: where the other side changed it.
+  std::map<std::string, SourceRange> stale_on_host;
+  std::map<std::string, SourceRange> stale_on_device;
+
+  void join(const State& other) {
+    std::erase_if(on_device, [&](const auto& name) { return !other.on_device.contains(name); });
+    newer.insert(other.newer.begin(), other.newer.end());
+    std::erase_if(stale_on_host,
+                  [&](const auto& each) { return !other.stale_on_host.contains(each.first); });
+    std::erase_if(stale_on_device,
+                  [&](const auto& each) { return !other.stale_on_device.contains(each.first); });
+  }
+};
+
+struct Event {
+  SourceRange range;
+  std::string name;
+  std::string what;
+  std::string why;
+  std::string when;
+
+  bool is(const Event& other) const {
+    return range == other.range && name == other.name && what == other.what;
+  }
+};
+
+constexpr const char* to_device = "goes to the device";
+constexpr const char* to_host = "comes to the host";
+constexpr const char* stays = "is not copied";
+
+class Accountant {
+ public:
+  Accountant(const HostFile& file, const FlowPlan& plan, Diagnostics& diagnostics)
+      : file_(file), plan_(plan), diagnostics_(diagnostics) {}
+
+  std::vector<Note> run(const HostFunction& function) {
+    obstacle_ = function.obstacle;
+    visit(function.body);
+    std::ranges::stable_sort(events_, {}, [](const Event& event) { return event.range.begin; });
+    std::vector<Note> notes;
+    for (const auto& [range, name, what, why, when] : events_)
+      notes.push_back({range, fmt::format("{} {}{}: {}", name, what, when, why)});
+    return notes;
+  }
+
+ private:
+  void say(SourceRange range, const std::string& name, std::string what, std::string why) {
+    Event event{range, name, std::move(what), std::move(why)};
+    if (std::ranges::none_of(events_, [&](const Event& old) { return old.is(event); }))
+      events_.push_back(std::move(event));
+  }
+
+  void flush(SourceRange range, const std::string& why) {
+    for (const std::string& name : state_.newer) say(range, name, to_host, why);
+    state_.newer.clear();
+    state_.on_device.clear();
+  }
+
+  void act(const Step& step, std::vector<Insertion> Insertions::* place) {
+    if (!plan_.contains(&step)) return;
+    const bool is_ahead = place == &Insertions::before || place == &Insertions::first;
+    const SourceRange range = is_ahead || step.kind == Kind::Region
+                                  ? step.range
+                                  : SourceRange{file_.source, step.end - 1, step.end};
+    for (const auto& [action, name] : plan_.at(&step).*place) {
+      if (action == Action::Flush) flush(range, reason_to_flush(step, place));
+      if (action == Action::FlushUnlessHeld)
+        flush(range, "the function returns, unless its caller keeps arrays on the device");
+      if (action == Action::TakeHold) is_held_ = true;
+      if (action == Action::Forget && state_.newer.erase(name) > 0)
+        say(range, name, stays, "its life ends");
+      if (action == Action::Forget) state_.on_device.erase(name);
+      if (action != Action::Hold) continue;
+      const std::string& callee = file_.functions[step.callee].name;
+      say(range, fmt::format("what {} uses", callee), "stays on the device",
+          "paracc follows the call");
+      state_.newer.insert(fmt::format("what {} wrote", callee));
+    }
+  }
+
+  std::string reason_to_flush(const Step& step, std::vector<Insertion> Insertions::* place) const {
+    if (!obstacle_.empty()) return "the function cannot be followed, as " + obstacle_;
+    if (place == &Insertions::after) return "no region follows";
+    if (place == &Insertions::last) return "the life of an object ends";
+    if (step.kind == Kind::Jump) return "the host jumps away";
+    if (step.kind == Kind::Unknown) return "the host may touch it, because of " + step.reason;
+    return fmt::format("paracc cannot follow the call of {}", file_.functions[step.callee].name);
+  }
+
+  void warn_if_stale(std::map<std::string, SourceRange>& stale, const std::string& name,
+                     const Step& step, bool on_host) {
+    const auto found = stale.find(name);
+    if (found == stale.end()) return;
+    diagnostics_.report(
+        DiagnosticId::StaleCopy, step.range,
+        fmt::format("the {}'s copy of '{}' is out of date here", on_host ? "host" : "device", name),
+        {{found->second, "it is changed here, inside a data region"},
+         {.text = fmt::format("put #pragma opi update {}(...) in between",
+                              on_host ? "host" : "device")}});
+    stale.erase(found);
+  }
+
+  void warn_of_unknown_length(const Step& region, const std::string& name) {
+    diagnostics_.report(
+        DiagnosticId::UnknownLength, region.range,
+        fmt::format("this region runs on the host unless a data region holds '{}'", name),
+        {{.text = "its subscripts depend on what the region writes, so its length is not known"},
+         {.text =
+              fmt::format("put #pragma opi data inout({}[0:length]) here or in a caller", name)}});
+  }
+
+  void visit_region(const Step& step) {
+    if (!step.code) {
+      state_.stale_on_host.clear();
+      state_.stale_on_device.clear();
+      return flush(step.range, "the region stays on the host");
+    }
+    const Region& region = *step.code;
+    for (size_t position = 0; position < region.captures.size(); ++position) {
+      const Capture& capture = region.captures[position];
+      const std::string& name = capture.name;
+      if (capture.passing == Passing::Result)
+        say(step.range, name, to_host, "it is a result, which the host waits for");
+      const auto found = region.survey.footprints.find(position);
+      if (capture.passing != Passing::Array || found == region.survey.footprints.end()) continue;
+      const Footprint& footprint = found->second;
+      if (resident_.contains(name)) {
+        say(step.range, name, stays, "a data region holds it");
+        if (!footprint.overwritten.begin && capture.is_read)
+          warn_if_stale(state_.stale_on_device, name, step, false);
+        if (capture.is_written) state_.stale_on_host[name] = step.range;
+        continue;
+      }
+      if (footprint.is_open && !region.inspection) warn_of_unknown_length(step, name);
+      if (!state_.on_device.insert(name).second) {
+        say(step.range, name, stays,
+            "an earlier region left it on the device, but for any part that is new");
+      } else if (footprint.overwritten.begin) {
+        say(step.range, name, stays, "the region overwrites it, unless its writes leave gaps");
+      } else {
+        say(step.range, name, to_device, reason_to_upload(region, capture, footprint));
+      }
+      if (capture.is_written) state_.newer.insert(name);
+    }
+  }
+
+  std::string reason_to_upload(const Region& region, const Capture& array,
+                               const Footprint& footprint) const {
+    std::string why =
+        array.is_read ? "the region reads it" : "the region may write only part of it";
+    if (is_held_) why += ", unless the caller has it there";
+    if (footprint.is_open && region.inspection)
+      why += "; the host first runs through its subscripts, which a data directive would save";
+    return why;
+  }
+
+  void visit_access(const Step& step) {
+    if (step.callee >= 0 || step.kind == Kind::Unknown) {
+      state_.stale_on_host.clear();
+      state_.stale_on_device.clear();
+    }
+    if (!step.code) return;
+    for (const Capture& capture : step.code->captures) {
+      const std::string& name = capture.name;
+      if (capture.passing != Passing::Array) continue;
+      if (resident_.contains(name)) {
+        if (capture.is_read) warn_if_stale(state_.stale_on_host, name, step, true);
+        if (capture.is_written) state_.stale_on_device[name] = step.range;
+        continue;
+      }
+      const char* verb = capture.is_written ? "writes" : "reads";
+      if (state_.newer.contains(name)) {
+        say(step.range, name, "comes to the host in part",
+            fmt::format("the host {} that part", verb));
+      } else if (!state_.newer.empty() && capture.may_be_null && !state_.on_device.contains(name)) {
+        say(step.range, fmt::format("whatever {} points into", name), "comes to the host in part",
+            fmt::format("the host {} that part", verb));
+      }
+      if (capture.is_written && state_.on_device.contains(name))
+        say(step.range, name, "goes to the device again in part", "the host writes that part");
+    }
+  }
+
+  void visit_sections(const Step& step) {
+    const bool is_update = step.kind == Kind::Update;
+    const Names outer = resident_;
+    for (const Section& section : step.sections) {
+      const bool moves = is_update || !outer.contains(section.name);
+      if (section.goes_to_device && moves)
+        say(step.range, section.name, to_device, "the directive says so");
+      if (section.goes_to_host && is_update)
+        say(step.range, section.name, to_host, "the directive says so");
+      if (!is_update) resident_.insert(section.name);
+      if (!is_update && state_.newer.erase(section.name) > 0)
+        say(step.range, section.name, to_host, "a data region takes it over");
+    }
+    // Under another name too.
+    state_.stale_on_host.clear();
+    state_.stale_on_device.clear();
+    if (is_update) return;
+    visit(step.parts[0]);
+    resident_ = outer;
+    for (const Section& section : step.sections) {
+      if (outer.contains(section.name)) continue;
+      if (section.goes_to_host)
+        say({file_.source, step.end - 1, step.end}, section.name, to_host, "its data region ends");
+      state_.stale_on_host.erase(section.name);
+      state_.stale_on_device.erase(section.name);
+    }
+  }
+
+  // What a second iteration does not do again is hoisted.
+  void visit_loop(const Step& loop) {
+    const std::vector<Event> earlier = std::exchange(events_, {});
+    for (const Step& part : loop.parts) visit(part);
+    std::vector<Event> first = std::exchange(events_, {});
+    for (const Step& part : loop.parts) visit(part);
+    std::vector<Event> second = std::exchange(events_, earlier);
+    const int line = loop.range.line();
+    for (Event& event : first) {
+      const bool repeats =
+          std::erase_if(second, [&](const Event& again) { return again.is(event); }) > 0;
+      if (!repeats && event.what == to_device)
+        event.when = fmt::format(" once, for the whole loop at line {}", line);
+      if (!repeats)
+        std::erase_if(second, [&](const Event& again) {
+          return again.range == event.range && again.name == event.name;
+        });
+      if (repeats && event.what != stays && !event.what.starts_with("stays"))
+        event.when = fmt::format(" each time, in the loop at line {}", line);
+      events_.push_back(event);
+    }
+    for (Event& event : second) {
+      if (event.what != stays) event.when = fmt::format(" each time, in the loop at line {}", line);
+      events_.push_back(event);
+    }
+  }
+
+  void visit(const Step& step) {
+    for (const Step& part : step.head) visit(part);
+    act(step, &Insertions::before);
+    act(step, &Insertions::first);
+    if (step.kind == Kind::Region) visit_region(step);
+    if (step.kind == Kind::Access || step.kind == Kind::Unknown) visit_access(step);
+    if (step.kind == Kind::Data || step.kind == Kind::Update) visit_sections(step);
+    if (step.kind == Kind::Loop) visit_loop(step);
+    if (step.kind == Kind::Sequence) {
+      for (const Step& part : step.parts) visit(part);
+    }
+    if (step.kind == Kind::Choice) {
+      const State entry = state_;
+      std::optional<State> joined = step.parts.size() < 2 ? std::optional(entry) : std::nullopt;
+      for (const Step& side : step.parts) {
+        state_ = entry;
+        visit(side);
+        if (!side.parts.empty() && side.parts.back().kind == Kind::Jump) continue;
+        if (joined) state_.join(*joined);
+        joined = state_;
+      }
+      state_ = joined.value_or(entry);
+    }
+    act(step, &Insertions::last);
+    act(step, &Insertions::after);
+  }
+
+  const HostFile& file_;
+  const FlowPlan& plan_;
+  Diagnostics& diagnostics_;
+  std::string obstacle_;
+  bool is_held_ = false;
+  State state_;
+  Names resident_;
+  std::vector<Event> events_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Note>> account_for_transfers(const HostFile& file, const FlowPlan& plan,
+                                                     Diagnostics& diagnostics) {
+  std::vector<std::vector<Note>> accounts;
+  accounts.reserve(file.functions.size());
+  for (const HostFunction& function : file.functions)
+    accounts.push_back(Accountant(file, plan, diagnostics).run(function));
+  return accounts;
+}
+
+}  // namespace paracc::passes

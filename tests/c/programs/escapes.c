@@ -1,0 +1,102 @@
+// The host sees current values however it gets at them, and however it leaves a loop.
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define N 300
+#define CHECK(holds) \
+  if (!(holds)) goto failed
+#define TWO_STATEMENTS(v) \
+  v[1] += v[2];           \
+  v[2] = 0
+
+static long global[N];
+static long* alias;
+static jmp_buf escape;
+static void (*volatile peek)(void);
+
+static void print_global(void) { printf("%ld\n", global[N - 1]++); }
+static void jump_out(void) { longjmp(escape, 1); }
+static void add(long* v, long amount) {
+#pragma opi kernel
+  for (int i = 0; i < N; i++) v[i] += amount + i;
+}
+
+static long recursive(int depth) {
+  long own[N] = {0};
+  add(own, depth);
+  if (depth > 0) own[1] += recursive(depth - 1);
+  add(own, 1);
+  add(global, own[1]);
+  return own[1];
+}
+
+static int with_goto(long* v) {
+  int t = 0;
+  CHECK(v != NULL);
+again:
+  add(v, t);
+  for (; t < 9; t++) {
+    add(v, 2);
+    CHECK(v[3] < 2000);
+    if (t == 4) {
+      t++;
+      goto again;
+    }
+    switch (t % 3) {
+      case 0: add(v, 1);  // falls through
+      case 1: v[5] = v[6]; break;
+      default: TWO_STATEMENTS(v);
+    }
+  }
+failed:
+  return (int)v[5];
+}
+
+int main(void) {
+  alias = global + N / 2;
+  peek = print_global;
+  for (int t = 0; t < 3; t++) {
+    add(global, t);
+    peek();
+    add(global, t);
+    alias[-3] = alias[4];
+    add(global, t);
+    for (int i = 0; i < 10; i++) alias[global[i] % 7] += i;
+    add(global, t);
+    memmove(global, global + 1, 5 * sizeof *global);
+    add(global, t);
+    print_global();
+  }
+  while (global[0] < 100) add(global, 7);
+  do add(global, 1);
+  while (alias[0] % 3 == 1 && global[1] < 400);
+  if (!setjmp(escape))
+    for (;;) {
+      add(global, 1);
+      if (global[2] > 600) jump_out();
+    }
+  printf("%ld %d\n", recursive(3), with_goto(global));
+
+  // The address of a freed array comes round again.
+  for (int t = 0; t < 3; t++) {
+    long* fresh = calloc(N, sizeof *fresh);
+    add(fresh, t);
+    add(global, fresh[9]);
+    free(fresh);
+  }
+
+  // A scalar is an array of one.
+  long count = 0, *counter = &count;
+  for (int t = 0; t < 3; t++) {
+#pragma opi kernel
+    for (int i = 0; i < N; i++) counter[0] += global[i] % 2;
+    count *= 2;
+  }
+  long hash = count;
+  for (int i = 0; i < N; i++) hash = (hash * 31 + global[i]) % 1000003;
+  printf("%ld\n", hash);
+}
+// explain: the host may touch it, because of a call through a pointer
+// explain: because of the call of 'memmove', which paracc cannot see into
