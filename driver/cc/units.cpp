@@ -1,8 +1,6 @@
 #include "driver/cc/units.h"
 
-#if __has_include("driver/c_file.h")
 #include "driver/c_file.h"
-#endif
 #include "driver/cc/host_half.h"
 #include "driver/failure.h"
 
@@ -143,16 +141,9 @@ std::vector<fs::path> Units::compile_annotated(const Argument& input, const fs::
                               {"-isystem", installed(own_headers_folder)}});
   SourceOptions source = source_options(command_, options_, input);
   source.frontend = {};  // The flags say the same, and their order matters.
-#if __has_include("driver/c_file.h")
   source.c_flags = input.name == "-" ? joined({{"-iquote", "."}, flags}) : flags;
   source.language = name_of(input.language);
   const CFiles halves = translate_c_file(source, target().architecture);
-#else
-  const struct {
-    std::string host, cuda;
-  } halves;
-  refuse("{} has directives, and this paracc has no front end for C", input.name);
-#endif
   keep(input, input.language == Language::C ? ".host.c" : ".host.cpp", halves.host);
   keep(input, ".cu", halves.cuda);
 
