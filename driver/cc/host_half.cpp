@@ -48,10 +48,11 @@ bool HostHalf::includes_the_same_files(const Words& original_flags,
                                        const fs::path& original) const {
   const auto included = [this](const Words& flags, const fs::path& source) {
     std::set<fs::path> files;
-    for (const fs::path& file : compiler_.files_of(flags, source, language_, {})) {
-      if (!is_stream(file)) files.insert(fs::weakly_canonical(file));
+    const std::vector<fs::path> read = compiler_.files_of(flags, source, language_, {});
+    for (size_t position = 1; position < read.size(); ++position) {
+      std::error_code has_no_name;
+      files.insert(fs::weakly_canonical(read[position], has_no_name));
     }
-    files.erase(fs::weakly_canonical(source));
     return files;
   };
   const std::set<fs::path> wanted = included(original_flags, original);

@@ -58,7 +58,7 @@ void apply_variable(const char* variable, const std::string& name, cc::Options& 
 
 void stand_in(const Words& words, bool is_cxx) {
   cc::Options options = {.is_cxx = is_cxx};
-  if (words == Words{"--help"} && !parse_options(words, options)) return;
+  if ((words == Words{"--help"} || words == Words{"-h"}) && !parse_options(words, options)) return;
   const cc::Command command(cc::expand_response_files(words), is_cxx);
   if (!command.has("--device")) apply_variable("PARACC_DEVICE", "--device", options);
   if (!command.has("--arch")) apply_variable("PARACC_ARCH", "--arch", options);

@@ -98,6 +98,11 @@ def test_assembly_is_the_hosts_half(sources):
     assert "parac_run_region" in sources("cc", "-S", "shift.c", "-o", "-").stdout
 
 
+def test_a_source_may_come_through_a_pipe(sources):
+    command = '"$0" cc -I. -S -o - -x c <(cat shift.c)'
+    assert "parac_run_region" in sources.execute("bash", "-c", command, sources.binary).stdout
+
+
 def test_the_real_compilers_error_names_the_original_and_keeps_the_old_object(sources):
     sources.write("shift.o", "earlier")
     sources.write("shift.c", SHIFT + "static int unused;\n")
