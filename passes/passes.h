@@ -40,6 +40,7 @@ void shrink_matrices(Function& kernel, Context& context);
 void skew_wavefronts(Function& kernel, Context& context);
 void carry_elements(Function& kernel, Context& context);
 void promote_elements(Function& kernel, Context& context);
+void sweep_diagonals(Function& kernel, Context& context);
 void find_parallelism(Function& kernel, Context& context);
 
 // schedule/: chooses directives where there are none, and applies those that reshape loops.

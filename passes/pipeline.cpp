@@ -45,6 +45,7 @@ constexpr std::array pipeline = {
     Pass{"skew-wavefronts", skew_wavefronts},
     Pass{"carry-elements", carry_elements},
     Pass{"promote-elements", promote_elements},
+    Pass{"sweep-diagonals", sweep_diagonals},
     Pass{"find-parallelism", find_parallelism},
     Pass{"copy-reduced-matrices", copy_reduced_matrices},
     Pass{"split-versions", split_versions},
