@@ -1,5 +1,6 @@
 // The functions that Clang's instrumentation calls. In host code they do nothing.
 #include <cuda_runtime.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <cstring>
@@ -76,6 +77,14 @@ struct CheckedArray {
   const CheckedType* index;
 };
 
+// Calls the next function of that name, if this is host code and there is one.
+template <typename... Arguments>
+bool hand_on(const char* name, Arguments... arguments) {
+  void* next = Current::thread() == nullptr ? dlsym(RTLD_NEXT, name) : nullptr;
+  if (next != nullptr) reinterpret_cast<void (*)(Arguments...)>(next)(arguments...);
+  return next != nullptr;
+}
+
 }  // namespace
 
 void fail_assertion(const char* message) {
@@ -139,12 +148,16 @@ void __sanitizer_cov_trace_pc() {
   trace(*thread, frame, Access());
 }
 
-void __ubsan_handle_divrem_overflow(void* /*place*/, uintptr_t /*dividend*/,
-                                    uintptr_t /*divisor*/) {
+// The program's host code may have the real sanitizer, in a shared library or in an archive.
+__attribute__((weak)) void __ubsan_handle_divrem_overflow(void* place, uintptr_t dividend,
+                                                          uintptr_t divisor) {
+  if (hand_on(__func__, place, dividend, divisor)) return;
   fail(this_frame(), FaultKind::DivisionByZero, "the divisor is an integer 0");
 }
 
-void __ubsan_handle_out_of_bounds(const CheckedArray* checked, uintptr_t index) {
+__attribute__((weak)) void __ubsan_handle_out_of_bounds(const CheckedArray* checked,
+                                                        uintptr_t index) {
+  if (hand_on(__func__, checked, index)) return;
   on_device(this_frame(), [&](Thread&) {
     const unsigned unused_bits = 64 - (1U << (checked->index->info >> 1));
     const bool is_signed = (checked->index->info & 1) != 0;

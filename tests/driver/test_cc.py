@@ -179,6 +179,14 @@ def test_a_program_that_leaves_out_an_archives_kernels_gains_no_dependency(built
     assert built.execute("readelf", "-d", "a.out").stdout.count("NEEDED") == 1
 
 
+def test_the_simulator_leaves_the_hosts_faults_to_its_sanitizer(built):
+    built.write("fault.c", "struct { int v[2], after; } s;\n"
+                           "__attribute__((constructor)) static void fault(void) {\n"
+                           "  volatile int i = 2;\n  s.v[i] = 1;\n}\n")
+    built("cc", "main.c", "fault.c", "scale.o", "-fsanitize=bounds")
+    assert "index 2 out of bounds" in built.execute("./a.out").stderr
+
+
 def test_a_link_that_cannot_work_says_why(built):
     built.refuses("cc", "main.c", "scale.o", "--device=gpu", saying=["scale.o was built for sim"])
     for flag in ("-static", "-fsanitize=thread"):
