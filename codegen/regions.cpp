@@ -109,7 +109,7 @@ RegionFiles print_regions(const ir::HostFile& host, const ir::FlowPlan& plan) {
       if (!step.code || (!is_region && !is_announced)) return;
       const std::string stem =
           Names(file.names)
-              .claim_global(is_region ? step.code->kernel.name
+              .claim_global(is_region ? step.code->kernel.name + "_region"
                                       : fmt::format("line_{}", step.range.line()));
       identity += described.emplace_back(&step, stem, describe(step, stem, file)).members;
     });

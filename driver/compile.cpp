@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "driver/c_file.h"
+#include "driver/cc/rules.h"
 #include "driver/commands.h"
 #include "driver/failure.h"
 #include "ir/printer.h"
@@ -12,29 +13,19 @@ namespace {
 constexpr std::string_view first_stage = "parse";
 constexpr std::string_view every_stage = "all";
 
-std::string escaped_for_make(const fs::path& path) {
-  std::string text;
-  for (const char character : path.string()) {
-    if (character == '$') text += '$';
-    if (std::string_view(" \t#:").find(character) != std::string_view::npos) text += '\\';
-    text += character;
-  }
-  return text;
-}
-
 std::string dependency_rule(const DependencyOptions& options, const std::vector<Output>& outputs,
                             const std::vector<fs::path>& sources) {
   std::vector<std::string> targets = options.targets;
   if (targets.empty()) {
-    for (const Output& output : outputs) targets.push_back(escaped_for_make(output.path));
+    for (const Output& output : outputs) targets.push_back(cc::escaped_for_make(output.path));
   }
   std::string rule;
   for (const std::string& target : targets) rule += (rule.empty() ? "" : " ") + target;
   rule += ':';
   std::string phony_rules;
   for (const fs::path& source : sources) {
-    rule += " " + escaped_for_make(source);
-    if (options.phony && source != sources[0]) phony_rules += escaped_for_make(source) + ":\n";
+    rule += " " + cc::escaped_for_make(source);
+    if (options.phony && source != sources[0]) phony_rules += cc::escaped_for_make(source) + ":\n";
   }
   return rule + "\n" + phony_rules;
 }

@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -55,6 +56,10 @@ def compiled_units(build: Path) -> dict[Path, Unit]:
         unit = Unit(Path(entry["file"]).resolve(), Path(entry["directory"]), compiler,
                     flags[:flags.index("-o")])
         units[unit.file] = unit
+        # The files of a unity build are checked together too.
+        if unit.file.parent.name == "Unity":
+            for member in re.findall(r'#include "(.*)"', unit.file.read_text()):
+                units[Path(member).resolve()] = unit
     return units
 
 
@@ -118,6 +123,7 @@ class Tidy:
 def check_tidy(files: list[Path], build: Path, jobs: int) -> bool:
     compiled = compiled_units(build)
     units = [compiled.get(file) or loose_unit(file, build) for file in files]
+    units = list({unit.file: unit for unit in units}.values())
     with ThreadPoolExecutor(jobs) as pool:
         return all(list(pool.map(Tidy().check, units)))
 

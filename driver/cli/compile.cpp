@@ -13,6 +13,7 @@ constexpr const char* footer = R"(Dependency files for make, as a C compiler wri
   -MP                         Add an empty rule for each included file
 
 Subcommands, each with a --help of its own:
+  cc, c++                     Stand in for the C or C++ compiler, with regions on the GPU
   run                         Run a kernel on .npy files
   check                       Compare the generated code with the program as written
   explain                     Say what is done with each loop, or print the schedule
@@ -47,7 +48,7 @@ Words with_long_dependency_flags(const Words& words) {
 }  // namespace
 
 void compile_command(const Words& words) {
-  Parser parser("paracc", "Compiles ParaC to CUDA.", footer);
+  Parser parser("paracc", "Compiles ParaC, or C or C++ with directives, to CUDA.", footer);
   CompileOptions options;
   parser.add_version(fmt::format("paracc {}", build_settings::version));
   add_source(parser, options.source);

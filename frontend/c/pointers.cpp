@@ -36,7 +36,8 @@ Place Translator::pointer(const clang::Expr* expr) {
       const Place holder = place(one->getSubExpr());
       const Place old =
           one->isPostfix() && !is_discarded_ ? settled(pointer_in(holder)) : pointer_in(holder);
-      point(lone_object(holder), moved(old, ir::integer(one->isIncrementOp() ? 1 : -1)));
+      point(lone_object(holder),
+            moved(pointer_in(holder), ir::integer(one->isIncrementOp() ? 1 : -1)));
       return old;  // for a prefix, it reads the new subscript
     }
   }

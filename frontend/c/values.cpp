@@ -217,7 +217,7 @@ ir::Expr Translator::unary(const clang::UnaryOperator* operation, bool is_used) 
   const Place target = is_used ? settled(place(operand)) : place(operand);
   ir::Expr old = load(target);
   if (is_used && operation->isPostfix()) old = bound(old, "old");
-  store(target, operate(operation->isIncrementOp() ? ir::Op::Add : ir::Op::Subtract, old,
+  store(target, operate(operation->isIncrementOp() ? ir::Op::Add : ir::Op::Subtract, load(target),
                         ir::integer(1, ir::Type::Int), at_));
   return old;  // for a prefix, it reads the new value
 }

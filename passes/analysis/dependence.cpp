@@ -100,7 +100,10 @@ bool DependenceAnalysis::separates(const For& loop, const Expr& subscript) const
   const bool is_widened = subscript->is(Op::Cast) && subscript->operands[0]->type == Type::Int;
   Linear sum = linear_of(is_widened ? subscript->operands[0] : subscript);
   std::erase_if(sum.terms, [&](const Linear::Term& term) { return is_invariant(term.factor); });
-  const Symbol moving = sum.terms.size() == 1 ? sum.terms[0].factor->symbol : nullptr;
+  if (sum.terms.size() != 1) return false;
+  const Expr& factor = sum.terms[0].factor;
+  const bool is_long = factor->is(Op::Cast) && factor->type == Type::Long;
+  const Symbol& moving = (is_long ? factor->operands[0] : factor)->symbol;
   return moving && (moving == loop.index || tickets_.contains(moving));
 }
 

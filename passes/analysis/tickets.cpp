@@ -7,7 +7,7 @@ namespace paracc::passes {
 bool counts_up(const Stmt& stmt) {
   const auto* store = stmt->as<Store>();
   if (store == nullptr || store->target->symbol->is_matrix() || !store->value->is(Op::Add) ||
-      !is_signed_integer(store->value->type)) {
+      (!is_signed_integer(store->value->type) && store->value->type != Type::ULong)) {
     return false;
   }
   const std::optional<Update> update = match_update(stmt);

@@ -100,6 +100,7 @@ std::optional<std::string> AffineSpace::operation(const Expr& expr, Domain& doma
 }
 
 std::optional<std::string> AffineSpace::condition(const Expr& expr, Domain& domain) {
+  if (expr->is_literal()) return is_constant(expr, 0) ? "0 = 1" : "0 = 0";
   if (expr->is_read() && facts_.definition(expr->symbol))
     return condition(facts_.definition(expr->symbol), domain);
   const std::vector<Expr>& operands = expr->operands;

@@ -38,6 +38,7 @@ struct Event {
   std::string what;
   std::string why;
   std::string when;
+  bool is_on_exit = false;
 
   bool is(const Event& other) const {
     return range == other.range && name == other.name && what == other.what;
@@ -47,6 +48,10 @@ struct Event {
 constexpr const char* to_device = "goes to the device";
 constexpr const char* to_host = "comes to the host";
 constexpr const char* stays = "is not copied";
+
+bool is_a_copy(const Event& event) {
+  return !event.is_on_exit && event.what != stays && !event.what.starts_with("stays");
+}
 
 class Accountant {
  public:
@@ -58,14 +63,14 @@ class Accountant {
     visit(function.body);
     std::ranges::stable_sort(events_, {}, [](const Event& event) { return event.range.begin; });
     std::vector<Note> notes;
-    for (const auto& [range, name, what, why, when] : events_)
+    for (const auto& [range, name, what, why, when, is_on_exit] : events_)
       notes.push_back({range, fmt::format("{} {}{}: {}", name, what, when, why)});
     return notes;
   }
 
  private:
   void say(SourceRange range, const std::string& name, std::string what, std::string why) {
-    Event event{range, name, std::move(what), std::move(why)};
+    Event event{range, name, std::move(what), std::move(why), "", is_jumping_};
     if (std::ranges::none_of(events_, [&](const Event& old) { return old.is(event); }))
       events_.push_back(std::move(event));
   }
@@ -246,19 +251,21 @@ class Accountant {
         std::erase_if(second, [&](const Event& again) {
           return again.range == event.range && again.name == event.name;
         });
-      if (repeats && event.what != stays && !event.what.starts_with("stays"))
+      if (repeats && is_a_copy(event))
         event.when = fmt::format(" each time, in the loop at line {}", line);
       events_.push_back(event);
     }
     for (Event& event : second) {
-      if (event.what != stays) event.when = fmt::format(" each time, in the loop at line {}", line);
+      if (is_a_copy(event)) event.when = fmt::format(" each time, in the loop at line {}", line);
       events_.push_back(event);
     }
   }
 
   void visit(const Step& step) {
     for (const Step& part : step.head) visit(part);
+    is_jumping_ = step.kind == Kind::Jump;
     act(step, &Insertions::before);
+    is_jumping_ = false;
     act(step, &Insertions::first);
     if (step.kind == Kind::Region) visit_region(step);
     if (step.kind == Kind::Access || step.kind == Kind::Unknown) visit_access(step);
@@ -288,6 +295,7 @@ class Accountant {
   Diagnostics& diagnostics_;
   std::string obstacle_;
   bool is_held_ = false;
+  bool is_jumping_ = false;
   State state_;
   Names resident_;
   std::vector<Event> events_;

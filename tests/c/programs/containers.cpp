@@ -16,7 +16,7 @@ double gravity = -9.5;
 struct Vector {
   double x = 0, y = 0;
   Vector() = default;
-  Vector(double x, double y) : x(x), y(y) {}
+  Vector(double across, double up) : x(across), y(up) {}
   Vector operator+(const Vector& other) const { return {x + other.x, y + other.y}; }
   Vector& operator*=(double by) {
     x *= by, y *= by;

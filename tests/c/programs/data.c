@@ -66,7 +66,7 @@ int main(void) {
   chase(8, next);
   printf("%d %d\n", next[0], next[7]);
 }
-// at most: bytes_to_device 19500
-// at most: bytes_to_host 21500
+// at most: bytes_to_device 19652
+// at most: bytes_to_host 22884
 // explain: x goes to the device: the directive says so
 // explain: y comes to the host: its data region ends

@@ -51,7 +51,7 @@ static void order(double* low, double* high) {
   }
 }
 static Point halfway(Point a, const Point* b) {
-  Point middle = {(a.x + b->x) / 2, (a.y + b->y) / 2, a.tag};
+  Point middle = {(a.x + b->x) / 2, (a.y + b->y) / 2, a.tag, {0}};
   return middle;
 }
 
