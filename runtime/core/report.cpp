@@ -1,4 +1,4 @@
-// PARAC_REPORT for a real device. The simulator knows more, and writes its own.
+// What is counted on any device, and PARAC_REPORT for a real one. The simulator writes its own.
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -7,15 +7,16 @@
 #include <cstring>
 #include <fstream>
 
+#include "parac/data.h"
 #include "parac/device.h"
 
 namespace parac {
 namespace {
 
+std::array<std::atomic<size_t>, 3> totals{};
+
 // Written when the program ends, or the library that holds it is unloaded.
 struct Report {
-  std::array<std::atomic<size_t>, 3> totals{};
-
   bool write(const char* path) const {
     std::ofstream file(path);
     file << R"({"launches": )" << totals[0] << R"(, "bytes_to_device": )" << totals[1]
@@ -38,10 +39,19 @@ Report& report() {
 
 }  // namespace
 
-void count(Counter counter, size_t amount) {
-  report().totals[static_cast<size_t>(counter)].fetch_add(amount, std::memory_order_relaxed);
+void count(Counter counter, size_t amount, bool is_simulated) {
+  if (!is_simulated) report();
+  totals[static_cast<size_t>(counter)].fetch_add(amount, std::memory_order_relaxed);
 }
 
 }  // namespace parac
 
 int parac_device_write_report(const char* path) { return parac::report().write(path) ? 0 : -1; }
+
+uint64_t parac_bytes_to_device() {
+  return parac::totals[static_cast<size_t>(parac::Counter::BytesToDevice)];
+}
+
+uint64_t parac_bytes_to_host() {
+  return parac::totals[static_cast<size_t>(parac::Counter::BytesToHost)];
+}

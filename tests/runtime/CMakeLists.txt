@@ -1,5 +1,9 @@
 paracc_unit_tests(runtime SOURCES division_test.cpp math_test.cpp tensors_test.cpp USES parac paracc_ir parac_sim)
 
+# Apart, since a process has one device.
+paracc_unit_tests(runtime.data SOURCES data_test.cpp USES parac)
+target_include_directories(runtime.data_tests PRIVATE ${PROJECT_SOURCE_DIR})
+
 foreach(part atomics launch)
   add_executable(${part}_test)
   parac_sim_sources(${part}_test ${part}_test.cu)

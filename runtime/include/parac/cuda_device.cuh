@@ -58,12 +58,12 @@ class CudaDevice final : public parac_device {
 
   void copy_to_device(void* to, const void* from, size_t bytes) override {
     check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copy to the device");
-    if (!simulated) count(Counter::BytesToDevice, bytes);
+    count(Counter::BytesToDevice, bytes, simulated);
   }
 
   void copy_to_host(void* to, const void* from, size_t bytes) override {
     check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "copy from the device");
-    if (!simulated) count(Counter::BytesToHost, bytes);
+    count(Counter::BytesToHost, bytes, simulated);
   }
 
   void synchronize() override { check_cuda(cudaStreamSynchronize(nullptr), "run the kernel"); }
@@ -106,8 +106,9 @@ class CudaDevice final : public parac_device {
     check_cuda(
         cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, static_cast<cudaStream_t>(stream)),
         "start a copy");
-    if (simulated || direction == Direction::Within) return;
-    count(direction == Direction::ToDevice ? Counter::BytesToDevice : Counter::BytesToHost, bytes);
+    if (direction == Direction::Within) return;
+    count(direction == Direction::ToDevice ? Counter::BytesToDevice : Counter::BytesToHost, bytes,
+          simulated);
   }
 
   void* new_event() override {
@@ -278,7 +279,7 @@ void launch(void (*kernel)(Parameters...), Grid grid, cudaStream_t stream, Argum
   config.stream = stream;
   const Running running(Running::Code::Kernel);
   check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
-  if (!simulated) count(Counter::Launches, 1);
+  count(Counter::Launches, 1, simulated);
 }
 
 }  // namespace parac

@@ -32,6 +32,10 @@ parac_status parac_data_update_device(const void* host, size_t bytes);
 void* parac_data_device_pointer(const void* host);
 void* parac_data_stream(void);
 
+/* All that the runtime has copied so far, in this process. */
+uint64_t parac_bytes_to_device(void);
+uint64_t parac_bytes_to_host(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -66,7 +66,7 @@ parac_device* offered_device() noexcept;
 
 // What PARAC_REPORT can say of a real device.
 enum class Counter : uint8_t { Launches, BytesToDevice, BytesToHost };
-void count(Counter counter, size_t amount);
+void count(Counter counter, size_t amount, bool is_simulated);
 
 }  // namespace parac
 
