@@ -41,6 +41,24 @@ std::string with_source_lines(const std::string& cuda, const fs::path& origin) {
   return text;
 }
 
+// `kernel<<<grid, block>>>(x)` is no C++, and becomes `kernel * Configured(grid, block)(x)`.
+std::string with_plain_launches(std::string text) {
+  for (size_t open = text.find("<<<"); open != std::string::npos;
+       open = text.find("<<<", open + 1)) {
+    const size_t close = text.find(">>>", open);
+    if (close == std::string::npos) break;
+    const size_t next = text.find_first_not_of(" \t\r\n\\", close + 3);
+    const std::string_view line =
+        std::string_view(text).substr(0, open).substr(text.rfind('\n', open) + 1);
+    if (next == std::string::npos || text[next] != '(' || text.find(';', open) < close ||
+        std::ranges::count(line, '"') % 2 != 0) {
+      continue;
+    }
+    text.replace(close, 3, ")").replace(open, 3, " * ::parac::sim::Configured(");
+  }
+  return text;
+}
+
 // An #include has no escapes.
 std::string include_line(const std::string& path) {
   if (path.find_first_of("\"\n") == std::string::npos) return "#include \"" + path + "\"\n";
@@ -125,6 +143,14 @@ std::vector<fs::path> DeviceCompiler::compile_file(const fs::path& source, const
   if (source == "-" || (device_ == Device::Gpu && !survives_nvcc(source))) {
     compiled = scratch_ / "source.cu";
     write_outputs({{compiled, include_line(source == "-" ? "/dev/stdin" : fs::absolute(source))}});
+  }
+  if (device_ == Device::Sim && fs::is_regular_file(source)) {
+    const std::string text = read_file(source);
+    if (const std::string plain = with_plain_launches(text); plain != text) {
+      write_outputs({{scratch_ / "launches.cu", plain}});
+      append(rest, {"-Xclang", "-remap-file", "-Xclang",
+                    fmt::format("{};{}", source.string(), (scratch_ / "launches.cu").string())});
+    }
   }
   const RuleOptions& rules = command_.rules;
   const fs::path rule = scratch_ / "rule.d";

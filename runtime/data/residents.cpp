@@ -94,7 +94,8 @@ void enter_host(const ByteSet& touched, const ByteSet& written) {
 }
 
 void leave_host() {
-  if (host_depth == 0 || --host_depth > 0) return;
+  if (host_depth == 0) return;
+  if (--host_depth > 0) return;
   Residents& residents = all_residents();
   residents.update_device(written_by_host & residents.copies.valid());
 }

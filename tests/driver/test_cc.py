@@ -1,6 +1,7 @@
 """paracc cc in place of cc, and with ParaC and CUDA files."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -185,6 +186,26 @@ def test_the_simulator_leaves_the_hosts_faults_to_its_sanitizer(built):
                            "  volatile int i = 2;\n  s.v[i] = 1;\n}\n")
     built("cc", "main.c", "fault.c", "scale.o", "-fsanitize=bounds")
     assert "index 2 out of bounds" in built.execute("./a.out").stderr
+
+
+def test_cuda_of_ones_own_launches_as_usual_on_the_simulator(paracc):
+    paracc.write("own.cu", """#include <cstdio>
+        template <typename T> __global__ void fill(T* v, T first) {
+          v[blockIdx.x * blockDim.x + threadIdx.x] = first + threadIdx.x;
+        }
+        int main() {
+          long* v;
+          long last = 0;
+          cudaMalloc(&v, 64 * sizeof *v);
+          if (v) fill<long><<<256 >> 7, dim3(32)>>> (v, 10);
+          cudaMemcpy(&last, v + 63, sizeof last, cudaMemcpyDeviceToHost);
+          printf("<<<%ld>>>(", last);
+          fill<long><<<1, 2000, 0, nullptr>>>(v, 0);
+          printf("%s)", cudaGetErrorName(cudaGetLastError()));
+        }""")
+    paracc("cc", "own.cu", "-MMD", "-MF", "own.d")
+    assert paracc.execute("./a.out").stdout == "<<<41>>>(cudaErrorInvalidConfiguration)"
+    assert re.findall(r"\S+\.cu\b", paracc.text("own.d")) == ["own.cu"]
 
 
 def test_a_link_that_cannot_work_says_why(built):

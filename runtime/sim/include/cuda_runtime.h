@@ -71,6 +71,37 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
                                                   static_cast<Arguments&&>(arguments)...);
 }
 
+namespace parac::sim {
+
+// What `paracc cc` makes of <<<...>>>.
+class Configured {
+ public:
+  template <class Launch>
+  struct WithArguments {
+    Launch launch;
+    template <class... Parameters>
+    friend void operator*(void (*kernel)(Parameters...), const WithArguments& call) {
+      call.launch(kernel);
+    }
+  };
+
+  Configured(dim3 grid, dim3 block, size_t shared_bytes = 0, cudaStream_t stream = nullptr)
+      : config_{grid, block, shared_bytes, stream, nullptr, 0} {}
+
+  template <class... Arguments>
+  auto operator()(Arguments... arguments) const {
+    const auto launch = [=, this](auto* kernel) {
+      cudaLaunchKernelEx(&config_, kernel, arguments...);
+    };
+    return WithArguments<decltype(launch)>{launch};
+  }
+
+ private:
+  cudaLaunchConfig_t config_;
+};
+
+}  // namespace parac::sim
+
 template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
   return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), attribute, value);
