@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "codegen/regions.h"
 #include "codegen/writer.h"
@@ -28,7 +29,32 @@ std::string argument_of(const ir::Capture& capture) {
 class Editor {
  public:
   Editor(const ir::HostFile& file, const ir::FlowPlan& plan, const RegionNames& names)
-      : file_(file), plan_(plan), names_(names) {}
+      : file_(file), plan_(plan), names_(names), original_(file.source->text()) {
+    for (const ir::SourceRange& range : file.erased)
+      std::fill(original_.begin() + range.begin, original_.begin() + range.end, ' ');
+  }
+
+  // Of the instances of a template, all but the last get a copy of its body, ahead of it.
+  void edit(const ir::HostFunction& function) {
+    if (function.condition.empty()) return visit(function.body);
+    std::vector<Edit> others = std::exchange(edits_, {});
+    visit(function.body);
+    const std::string copy = take_text(function.start.offset, function.body.end);
+    edits_ = std::move(others);
+    insert(function.start, fmt::format("{{ if constexpr ({}) {} else", function.condition, copy));
+    closings_.push_back({{function.body.end}, " }"});
+  }
+
+  std::string edited() && {
+    edits_.insert(edits_.end(), closings_.begin(), closings_.end());
+    return take_text(original_.starts_with("\xEF\xBB\xBF") ? 3 : 0, original_.size());
+  }
+
+ private:
+  struct Edit {
+    ir::Anchor anchor;
+    std::string text;
+  };
 
   void visit(const Step& step) {
     static const ir::Insertions none;
@@ -36,9 +62,17 @@ class Editor {
     for (const Step& part : step.head) visit(part);
     if (step.form == Form::Expression && !own.before.empty()) {
       insert(step.before, "(" + calls_of(own.before, step) + ", ");
+      resume_after_calls(step);
       return insert({step.end}, ")");
     }
     insert(step.before, as_code(calls_of(own.before, step), step.form));
+    resume_after_calls(step);
+    if (!own.leaving.empty()) {
+      insert(step.before,
+             fmt::format("{{ int {} PARAC_UNTIL(parac_leave_function) = {}; ", new_name("exit"),
+                         own.leaving[0].kind == Action::Flush ? "0" : "parac_held"));
+      insert({step.end}, " }");
+    }
     if (step.kind == Kind::Sequence) {
       visit_block(step, own);
     } else if (step.kind == Kind::Region) {
@@ -56,26 +90,28 @@ class Editor {
     if (!own.after.empty()) insert({step.end}, " " + as_code(calls_of(own.after, step), step.form));
   }
 
-  std::string edited() && {
-    std::string original = file_.source->text();
-    for (const ir::SourceRange& range : file_.erased)
-      std::fill(original.begin() + range.begin, original.begin() + range.end, ' ');
+  std::string take_text(size_t copied, size_t end) {
     std::ranges::stable_sort(edits_, {}, [](const Edit& edit) { return edit.anchor.offset; });
     std::string text;
-    size_t copied = original.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-    for (const auto& [anchor, inserted] : edits_) {
-      text.append(original, copied, anchor.offset - copied).append(inserted);
+    for (const auto& [anchor, inserted] : std::exchange(edits_, {})) {
+      text.append(original_, copied, anchor.offset - copied).append(inserted);
       copied = anchor.offset;
       if (anchor.line > 0) text += fmt::format("\n#line {} {}\n", anchor.line, quoted(anchor.file));
     }
-    return text.append(original, copied);
+    return text.append(original_, copied, end - copied);
   }
 
- private:
-  struct Edit {
-    ir::Anchor anchor;
-    std::string text;
-  };
+  // A call may have taken to the device what the rest of its statement touches.
+  void resume_after_calls(const Step& step) {
+    if (!names_.contains(&step)) return;
+    for (const ir::HeldCall& call : step.calls) {
+      if (call.resumed.file == nullptr) continue;
+      const std::string result = new_name("result");
+      insert({call.resumed.begin}, fmt::format(" __extension__({{ PARAC_AUTO {} = ", result));
+      insert({call.resumed.end},
+             fmt::format("; {}; {}; }})", call_of("parac_host_access", step), result));
+    }
+  }
 
   void insert(const ir::Anchor& anchor, std::string text) {
     if (!text.empty()) edits_.push_back({anchor, std::move(text)});
@@ -105,8 +141,12 @@ class Editor {
       if (action == Action::Hold) calls.emplace_back("parac_hold()");
       if (action == Action::FlushUnlessHeld) calls.emplace_back("parac_flush_unless(parac_held)");
       if (action == Action::Access) calls.push_back(call_of("parac_host_access", step));
-      if (action == Action::Forget)
-        calls.push_back(fmt::format("parac_forget(sizeof {0}, &{0})", name));
+      const auto add_object = [&, &object = name](std::string_view function) {
+        calls.push_back(fmt::format("{0}(sizeof({1}), PARAC_ADDRESS({1}))", function, object));
+      };
+      if (action == Action::Read) add_object("parac_host_reads");
+      if (action == Action::Release) add_object("parac_host_writes");
+      if (action == Action::Forget) add_object("parac_forget");
     }
     return joined(calls);
   }
@@ -162,7 +202,9 @@ class Editor {
   const ir::HostFile& file_;
   const ir::FlowPlan& plan_;
   const RegionNames& names_;
+  std::string original_;
   std::vector<Edit> edits_;
+  std::vector<Edit> closings_;  // which follow whatever else is at their place
   int named_ = 0;
 };
 
@@ -172,8 +214,10 @@ std::string print_host_file(const ir::HostFile& file, const ir::FlowPlan& plan,
                             const RegionNames& names) {
   Editor editor(file, plan, names);
   std::string top = "#include <parac/regions.h>\n";
+  if (file.out_of_reach.file != nullptr)
+    top += fmt::format("PARAC_OUT_OF_REACH({})\n", quoted(place_of(file.out_of_reach)));
   for (const ir::HostFunction& function : file.functions) {
-    editor.visit(function.body);
+    editor.edit(function);
     ir::walk_steps(function.body, [&](const Step& step) {
       if (names.contains(&step)) top += fmt::format("PARAC_DECLARE_REGION({});\n", names.at(&step));
     });

@@ -77,12 +77,23 @@ struct Section {
   std::string name;
   std::string begin;  // C for the first byte's address, and for the one after the last
   std::string end;
+  // The scalars that those read and that a region may have written, if they are known.
+  std::optional<std::vector<std::string>> reads;
 };
 
 // An object whose life ends with its block, and which a region might have copied.
 struct Local {
   uint32_t declared_at = 0;
-  std::string name;  // empty if it has a destructor, or if the name may be hidden
+  std::string name;            // empty if the host needs everything back then
+  std::string reason;          // for that
+  bool is_still_used = false;  // by the head of the statement whose body the block is
+};
+
+// Of a function of the file that can leave arrays on the device.
+struct HeldCall {
+  size_t callee = 0;
+  // Its text, if the statement's accesses must be announced again when it has returned.
+  SourceRange resumed;
 };
 
 struct Step {
@@ -91,7 +102,7 @@ struct Step {
     Choice,    // `head`, then at most one of `parts`
     Loop,      // `head`, then `parts` any number of times
     Region,    // with no `code` if it stays on the host
-    Access,    // host code that touches only what `code` does, and then perhaps calls `callee`
+    Access,    // host code that touches only what `code` does, apart from its `calls`
     Unknown,   // host code that may touch anything, for the `reason`
     Jump,      // out of `scopes_left` Sequences, or with -1 to anywhere
     Data,      // `sections` are resident through the one part
@@ -114,7 +125,7 @@ struct Step {
   std::vector<Step> head;
   std::vector<Step> parts;
   std::shared_ptr<Region> code;
-  int callee = -1;  // among the file's functions
+  std::vector<HeldCall> calls;
   std::string reason;
   int scopes_left = 0;
   std::vector<Local> locals;
@@ -127,6 +138,9 @@ struct HostFunction {
   Step body;
   // Why its control flow cannot be followed, so that each region must copy its arrays; or empty.
   std::string obstacle;
+  // For an instance of a template that gets a copy of the body: C++ that is true of it alone.
+  std::string condition;
+  Anchor start;  // of the body
 };
 
 // Text for the host file.
@@ -137,10 +151,12 @@ struct Insertion {
     Hold,
     TakeHold,
     FlushUnlessHeld,
+    Read,     // the host is about to read an object
+    Release,  // or to change it
     Forget,
   };
   Kind kind = Kind::Flush;
-  std::string name;  // to forget
+  std::string text;  // the object, or the reason for a Flush
 };
 
 // By step, what goes in front of it; inside its braces, first and last; and after it.
@@ -149,6 +165,7 @@ struct Insertions {
   std::vector<Insertion> first;
   std::vector<Insertion> last;
   std::vector<Insertion> after;
+  std::vector<Insertion> leaving;  // for a return, once its value is known
 };
 using FlowPlan = std::map<const Step*, Insertions>;
 
@@ -157,6 +174,8 @@ struct HostFile {
   bool is_cxx = false;
   std::vector<HostFunction> functions;
   std::vector<SourceRange> erased;  // such as a `register` whose variable's address is needed
+  // A directive that the host file cannot act on, so that no data may be resident; or nowhere.
+  SourceRange out_of_reach;
 };
 
 template <typename AnyStep, typename Visit>

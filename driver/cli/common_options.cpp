@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "driver/c_file.h"
 #include "driver/failure.h"
 
 namespace paracc::driver::cli {
@@ -24,13 +25,7 @@ int parse_architecture(const std::string& text) {
   return number;
 }
 
-}  // namespace
-
-void add_source(Parser& parser, SourceOptions& source) {
-  parser.add_text({.name = "FILE",
-                   .help = "The source: ParaC, or C or C++ with directives",
-                   .is_required = true},
-                  into(source.path));
+void add_reading(Parser& parser, SourceOptions& source) {
   parser.add_text({"--schedule", "FILE.opi", "Directives that replace those of the source"},
                   into(source.schedule));
   const auto define = [&source](const std::string& text) {
@@ -39,18 +34,37 @@ void add_source(Parser& parser, SourceOptions& source) {
   parser.add_repeatable({"-D", "NAME=VALUE", "Override a file-scope constant"}, define);
   parser.add_repeatable({"-I", "FOLDER", "Look there for #include files"},
                         onto(source.frontend.include_paths));
-  parser.add_text({"--std", "STANDARD", "For C and C++, as their compilers' -std"},
-                  [&source](const std::string& name) { source.c_flags.push_back("-std=" + name); });
-  parser.add_text(
-      {"-p", "FOLDER", "For C and C++: take the flags from the compile_commands.json there"},
-      into(source.database));
   parser.add_repeatable(
       {"-W", "error|no-NAME", "-Werror makes warnings errors; -Wno-NAME silences one"},
       [&source](const std::string& flag) { apply_warning_flag(flag, source); });
 }
 
+}  // namespace
+
+void add_source(Parser& parser, SourceOptions& source) {
+  parser.add_text({.name = "FILE",
+                   .help = "The source: ParaC, or C or C++ with directives",
+                   .is_required = true},
+                  into(source.path));
+  add_reading(parser, source);
+  parser.add_text({"--std", "STANDARD", "For C and C++, as their compilers' -std"},
+                  [&source](const std::string& name) { source.c_flags.push_back("-std=" + name); });
+  parser.add_text(
+      {"-p", "FOLDER", "For C and C++: take the flags from the compile_commands.json there"},
+      into(source.database));
+}
+
 void add_call(Parser& parser, CallOptions& options, const std::string& kernel_help) {
-  add_source(parser, options.source);
+  const auto take_parac = [&options](const std::string& path) {
+    options.source.path = path;
+    if (!is_c_source(options.source)) return;
+    refuse_usage(
+        "this command calls a ParaC kernel, and the regions of {0} get their arguments from its "
+        "program; build that with 'paracc cc {0}', or see 'paracc explain {0}'",
+        path);
+  };
+  parser.add_text({.name = "FILE", .help = "The ParaC source", .is_required = true}, take_parac);
+  add_reading(parser, options.source);
   parser.add_rest({.name = "ARGUMENTS", .help = "NAME=VALUE, as below"}, options.assignments);
   parser.add_text({"--kernel", "NAME", kernel_help}, into(options.kernel));
 }

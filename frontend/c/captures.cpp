@@ -132,19 +132,13 @@ std::shared_ptr<ir::Region> Translator::translate_region(Pragma& pragma,
   return region;
 }
 
-std::shared_ptr<ir::Region> Translator::translate_host(int& callee) {
+std::shared_ptr<ir::Region> Translator::translate_host(
+    std::vector<const clang::CallExpr*>& held_calls) {
   std::shared_ptr<ir::Region> region = assembled(whole_body(), at_);
   const bool touches = std::ranges::any_of(region->captures, [](const ir::Capture& capture) {
     return capture.is_aliasable || capture.passing == ir::Passing::Array;
   });
-  if (!callees_.empty()) {
-    // Only the arguments of a call are sure to be evaluated before it.
-    const auto* expr = dyn_cast<clang::Expr>(code_[0]);
-    const bool is_lone_call = code_.size() == 1 && expr != nullptr && bare(expr) == held_call_;
-    if (callees_.size() > 1 || (touches && !is_lone_call))
-      refuse("a statement that does more than call a function with regions");
-    callee = callees_[0];
-  }
+  held_calls = held_calls_;
   return touches ? region : nullptr;
 }
 

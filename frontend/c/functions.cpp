@@ -3,65 +3,84 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
 
+#include "frontend/c/instances.h"
 #include "frontend/c/outline.h"
 
 namespace paracc::frontend::c {
 namespace {
 
-using Functions = std::vector<const clang::FunctionDecl*>;
+// The bodies of the main file. The instances of a template stand for it, if they can.
+class Bodies {
+ public:
+  explicit Bodies(Unit& unit) : unit_(unit) { add(unit.ast->getTranslationUnitDecl()); }
 
-void add_functions(const clang::Decl* declaration, Unit& unit, Functions& found);
+  std::vector<Instance> found;
 
-void add_lambdas(const clang::Stmt* code, Unit& unit, Functions& found) {
-  walk(code, [&](const clang::Stmt* stmt) {
-    const auto* lambda = dyn_cast<clang::LambdaExpr>(stmt);
-    if (lambda != nullptr) add_functions(lambda->getCallOperator(), unit, found);
-    return lambda == nullptr;
-  });
-}
+ private:
+  void add_lambdas(const clang::Stmt* code) {
+    walk(code, [&](const clang::Stmt* stmt) {
+      const auto* lambda = dyn_cast<clang::LambdaExpr>(stmt);
+      if (lambda != nullptr) add(lambda->getCallOperator());
+      return lambda == nullptr;
+    });
+  }
 
-void add_functions(const clang::Decl* declaration, Unit& unit, Functions& found) {
-  if (declaration == nullptr || !unit.is_in_main_file(declaration->getLocation())) return;
-  if (const auto* pattern = dyn_cast<clang::TemplateDecl>(declaration)) {
-    add_functions(pattern->getTemplatedDecl(), unit, found);
-  } else if (const auto* partner = dyn_cast<clang::FriendDecl>(declaration)) {
-    add_functions(partner->getFriendDecl(), unit, found);
-  } else if (const auto* variable = dyn_cast<clang::VarDecl>(declaration)) {
-    add_lambdas(variable->getInit(), unit, found);
-  } else if (const auto* function = dyn_cast<clang::FunctionDecl>(declaration)) {
+  void add_function(const clang::FunctionDecl* function) {
+    const bool is_local = function->getParentFunctionOrMethod() != nullptr;
     if (!function->doesThisDeclarationHaveABody() || function->getBody() == nullptr ||
-        function->isDefaulted() || function->isTemplateInstantiation() ||
-        llvm::is_contained(found, function)) {
+        function->isDefaulted() || (function->isTemplateInstantiation() && !is_local) ||
+        !seen_.insert(function).second) {
       return;
     }
-    found.push_back(function);
-    add_lambdas(function->getBody(), unit, found);
-    for (const clang::Decl* inner : function->decls()) {
-      if (isa<clang::RecordDecl>(inner)) add_functions(inner, unit, found);
+    std::vector<Instance> instances = instances_of(function, unit_);
+    if (instances.empty()) instances.push_back({function, ""});
+    llvm::append_range(found, instances);
+    if (instances.size() > 1) return;
+    add_lambdas(instances[0].function->getBody());
+    for (const clang::Decl* inner : instances[0].function->decls()) {
+      if (isa<clang::RecordDecl>(inner)) add(inner);
     }
-  } else if (const auto* scope = dyn_cast<clang::DeclContext>(declaration)) {
-    for (const clang::Decl* inner : scope->decls()) add_functions(inner, unit, found);
   }
+
+  void add(const clang::Decl* declaration) {
+    if (declaration == nullptr) return;
+    // A namespace that a macro or a header opens may go on in the main file.
+    if (!isa<clang::TranslationUnitDecl, clang::NamespaceDecl, clang::LinkageSpecDecl>(
+            declaration) &&
+        !unit_.is_in_main_file(declaration->getLocation())) {
+      return;
+    }
+    if (const auto* pattern = dyn_cast<clang::TemplateDecl>(declaration)) {
+      add(pattern->getTemplatedDecl());
+    } else if (const auto* partner = dyn_cast<clang::FriendDecl>(declaration)) {
+      add(partner->getFriendDecl());
+    } else if (const auto* variable = dyn_cast<clang::VarDecl>(declaration)) {
+      add_lambdas(variable->getInit());
+    } else if (const auto* field = dyn_cast<clang::FieldDecl>(declaration)) {
+      add_lambdas(field->getInClassInitializer());
+    } else if (const auto* function = dyn_cast<clang::FunctionDecl>(declaration)) {
+      add_function(function);
+    } else if (const auto* scope = dyn_cast<clang::DeclContext>(declaration)) {
+      for (const clang::Decl* inner : scope->decls()) add(inner);
+    }
+  }
+
+  Unit& unit_;
+  std::set<const clang::FunctionDecl*> seen_;
+};
+
+std::vector<Pragma*> pragmas_in(const clang::FunctionDecl* function, Unit& unit) {
+  return unit.pragmas_within(function->getBody()->getSourceRange());
 }
 
-bool has_pragma(const clang::FunctionDecl* function, bool only_regions, const Unit& unit) {
-  const uint32_t begin = unit.begin_of(function->getBody()->getBeginLoc());
-  const uint32_t end = unit.end_of(function->getBody()->getEndLoc());
-  return std::ranges::any_of(unit.pragmas, [&](const Pragma& pragma) {
-    using enum Pragma::Kind;
-    const bool counts = pragma.kind == Kernel || pragma.kind == Scop ||
-                        (!only_regions && (pragma.kind == Data || pragma.kind == Update));
-    return counts && unit.is_in_main_file(pragma.at) && unit.begin_of(pragma.at) >= begin &&
-           unit.begin_of(pragma.at) < end;
-  });
-}
-
-void find_launching(const Functions& functions, Unit& unit) {
+void find_launching(const std::vector<Instance>& bodies, Unit& unit) {
   for (bool has_grown = true; std::exchange(has_grown, false);) {
-    for (const clang::FunctionDecl* function : functions) {
-      if (unit.launching.contains(function)) continue;
-      if (!has_pragma(function, true, unit) && !calls_launching(function->getBody(), unit))
+    for (const auto& [function, condition] : bodies) {
+      if (unit.launching.contains(function) ||
+          (std::ranges::none_of(pragmas_in(function, unit), &Pragma::starts_region) &&
+           !calls_launching(function->getBody(), unit))) {
         continue;
+      }
       unit.launching.insert(function);
       has_grown = true;
     }
@@ -79,17 +98,32 @@ bool can_hold(const clang::FunctionDecl* function) {
          });
 }
 
-void report_unclaimed(const Pragma& pragma, Unit& unit) {
+// No call can be put around such a directive, so the host runs its code with no update. That is
+// right only while nothing is resident.
+void report_out_of_reach(const Pragma& pragma, std::vector<ir::Note> notes, Unit& unit,
+                         ir::HostFile& file) {
+  if (!pragma.is_work() || pragma.kind == Pragma::Kind::EndScop) return;
+  const char* place = "a file in which Clang finds an error";
+  if (pragma.at.isMacroID()) place = "the middle of a macro";
+  if (!unit.is_in_main_file(pragma.at)) place = "an included file";
+  if (pragma.kind != Pragma::Kind::Data) {
+    file.out_of_reach = pragma.range;
+    notes.push_back({.text = "so that its code sees current values, no data directive of the "
+                             "program has any effect"});
+  }
+  unit.diagnostics.report(ir::DiagnosticId::StaysOnHost, pragma.range,
+                          fmt::format("this {} stays on the host, because it stands in {}",
+                                      pragma.starts_region() ? "region" : "data", place),
+                          std::move(notes));
+}
+
+void report_unclaimed(const Pragma& pragma, Unit& unit, ir::HostFile& file) {
   using enum Pragma::Kind;
   std::vector<ir::Note> notes;
   if (unit.first_error) notes.push_back(*unit.first_error);
-  const bool is_region = pragma.kind == Kernel || pragma.kind == Scop;
-  if (!unit.is_in_main_file(pragma.at)) {
-    if (pragma.kind == EndScop || pragma.kind == Loop) return;
-    return unit.diagnostics.report(
-        ir::DiagnosticId::MisplacedDirective, pragma.range,
-        fmt::format("a {} must stand in the file that is compiled, not in one that it includes",
-                    is_region ? "region" : "directive for data"));
+  if (unit.first_error || !unit.is_in_main_file(pragma.at) ||
+      (pragma.at.isMacroID() && pragma.next.isMacroID())) {
+    return report_out_of_reach(pragma, std::move(notes), unit, file);
   }
   const char* text = "this directive must stand before a whole statement of a function";
   if (pragma.kind == Update) text = "update must stand between the statements of a block";
@@ -98,27 +132,49 @@ void report_unclaimed(const Pragma& pragma, Unit& unit) {
   if (pragma.kind == Loop) {
     text = "this directive must stand before a loop in a region; #pragma opi kernel starts one";
   }
-  unit.diagnostics.report(ir::DiagnosticId::MisplacedDirective, pragma.range, text, notes);
+  unit.diagnostics.report(ir::DiagnosticId::MisplacedDirective, pragma.range, text);
+}
+
+// Each instance of a template meets its directives afresh, but for those that it discards.
+void outline_instance(const Instance& instance, Unit& unit, ir::HostFile& file) {
+  const std::vector<Pragma*> pragmas = pragmas_in(instance.function, unit);
+  const bool is_instance = instance.function->isTemplateInstantiation();
+  for (Pragma* pragma : pragmas) {
+    if (is_instance && pragma->is_work()) pragma->is_claimed = false;
+  }
+  file.functions.push_back(outline(instance.function, unit, file));
+  file.functions.back().condition = instance.condition;
+  if (!is_instance) return;
+  walk(instance.function->getTemplateInstantiationPattern()->getBody(), [&](const auto* stmt) {
+    const auto* choice = dyn_cast<clang::IfStmt>(stmt);
+    if (choice == nullptr || !choice->isConstexpr()) return true;
+    for (Pragma* pragma : unit.pragmas_within(choice->getSourceRange())) pragma->is_claimed = true;
+    return false;
+  });
 }
 
 }  // namespace
 
 void read_functions(Unit& unit, ir::HostFile& file) {
-  Functions functions;
-  for (const clang::Decl* declaration : unit.ast->getTranslationUnitDecl()->decls())
-    add_functions(declaration, unit, functions);
-  find_launching(functions, unit);
-  std::erase_if(functions, [&](const clang::FunctionDecl* function) {
-    return !unit.launching.contains(function) && !has_pragma(function, false, unit);
-  });
-  for (size_t position = 0; position < functions.size(); ++position) {
-    if (unit.launching.contains(functions[position]) && can_hold(functions[position]))
-      unit.holding[functions[position]] = static_cast<int>(position);
+  std::vector<Instance> bodies = Bodies(unit).found;
+  find_launching(bodies, unit);
+  std::set<clang::SourceLocation> edited;
+  for (const auto& [function, condition] : bodies) {
+    if (unit.launching.contains(function) ||
+        std::ranges::any_of(pragmas_in(function, unit), &Pragma::is_work)) {
+      edited.insert(function->getBody()->getBeginLoc());
+    }
   }
-  for (const clang::FunctionDecl* function : functions)
-    file.functions.push_back(outline(function, unit, file));
+  std::erase_if(bodies, [&](const Instance& each) {
+    return !edited.contains(each.function->getBody()->getBeginLoc());
+  });
+  for (size_t position = 0; position < bodies.size(); ++position) {
+    const clang::FunctionDecl* function = bodies[position].function;
+    if (unit.launching.contains(function) && can_hold(function)) unit.holding[function] = position;
+  }
+  for (const Instance& body : bodies) outline_instance(body, unit, file);
   for (const Pragma& pragma : unit.pragmas) {
-    if (!pragma.is_claimed) report_unclaimed(pragma, unit);
+    if (!pragma.is_claimed) report_unclaimed(pragma, unit, file);
   }
 }
 

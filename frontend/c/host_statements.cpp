@@ -3,6 +3,8 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/CharInfo.h>
 
+#include "frontend/c/held_calls.h"
+#include "frontend/c/instances.h"
 #include "frontend/c/outline.h"
 #include "frontend/c/translator.h"
 
@@ -26,27 +28,25 @@ std::string HostStatements::obstacle() const {
             llvm::StringRef(call->getDirectCallee()->getNameAsString()).ends_with("alloca"));
   };
   if (contains(body, has_unnamed_storage)) return "it has arrays with no name on its stack";
-  // A loop that threads share is one step of the thread that starts it, unless it has regions.
-  for (const Pragma& pragma : unit_.pragmas) {
-    if (pragma.kind != Pragma::Kind::Foreign || pragma.words[0] != "omp" ||
-        unit_.begin_of(pragma.at) < unit_.begin_of(body->getBeginLoc()) ||
-        unit_.begin_of(pragma.at) > unit_.end_of(body->getEndLoc())) {
-      continue;
-    }
-    const auto is_plain_loop = [&](const clang::Stmt* stmt) {
-      if (!isa<clang::ForStmt>(stmt) || stmt->getBeginLoc() != pragma.next) return false;
-      return !calls_launching(stmt, unit_) && !contains(stmt, [&](const clang::Stmt* part) {
-        return part != stmt && std::ranges::any_of(unit_.pragmas_before(part->getBeginLoc()),
-                                                   [](const Pragma* any) {
-                                                     return any->kind != Pragma::Kind::Foreign &&
-                                                            any->kind != Pragma::Kind::Loop;
-                                                   });
-      });
-    };
-    const bool starts_own_threads = pragma.words[1] == "parallel" || pragma.words[1] == "simd";
-    if (!starts_own_threads || !contains(body, is_plain_loop)) return "it uses OpenMP";
+  // What threads share is one step of the thread that starts it, unless it has regions.
+  std::set<const Pragma*> covered;
+  walk(body, [&](const clang::Stmt* stmt) {
+    if (!starts_threads(stmt) || has_work(stmt, unit_)) return true;
+    for (const Pragma* pragma : unit_.pragmas_before(stmt->getBeginLoc())) covered.insert(pragma);
+    for (const Pragma* pragma : unit_.pragmas_within(stmt->getSourceRange()))
+      covered.insert(pragma);
+    return false;
+  });
+  for (const Pragma* pragma : unit_.pragmas_within(body->getSourceRange())) {
+    if (pragma->is_openmp() && !covered.contains(pragma)) return "it uses OpenMP";
   }
   return {};
+}
+
+bool HostStatements::starts_threads(const clang::Stmt* stmt) const {
+  return std::ranges::any_of(unit_.pragmas_before(stmt->getBeginLoc()), [](const Pragma* pragma) {
+    return pragma->is_openmp() && (pragma->words[1] == "parallel" || pragma->words[1] == "simd");
+  });
 }
 
 // Whether later code uses a name that it declares, or jumps into it.
@@ -93,7 +93,7 @@ void HostStatements::translate_region(llvm::ArrayRef<const clang::Stmt*> code,
       step.form = ir::Step::Form::Open;
       throw Unsupported{{}, "a variable or a label that is used outside it"};
     }
-    if (function_->isTemplated()) throw Unsupported{{}, "the parameters of a template around it"};
+    if (function_->isTemplated()) throw Unsupported{{}, why_no_instances(function_, unit_)};
     if (unit_.first_error) {
       notes.push_back(*unit_.first_error);
       throw Unsupported{{}, "a file in which Clang finds an error"};
@@ -129,35 +129,101 @@ void HostStatements::classify(llvm::ArrayRef<const clang::Stmt*> code, ir::Step&
   step.kind = ir::Step::Kind::Access;
   try {
     if (unit_.first_error || function_->isTemplated()) throw Unsupported{{}, "code with no types"};
-    step.code = Translator(function_, code, unit_, Purpose::Accesses).translate_host(step.callee);
+    if (code.size() == 1 && declares_only_statics(code[0])) return;
+    if (has_shared_code(code)) throw Unsupported{{}, "code that each thread of a team runs"};
+    std::vector<const clang::CallExpr*> calls;
+    auto accesses = Translator(function_, code, unit_, Purpose::Accesses).translate_host(calls);
+    step.calls = held_calls(calls, code, accesses != nullptr, unit_.variables_of(function_), unit_);
+    step.code = std::move(accesses);
   } catch (const Unsupported& unsupported) {
     step.kind = ir::Step::Kind::Unknown;
-    step.reason = unsupported.construct;
+    const auto* expr = dyn_cast<clang::Expr>(code[0]);
+    const bool throws = expr != nullptr && isa<clang::CXXThrowExpr>(bare(expr));
+    step.reason = throws ? "a throw" : unsupported.construct;
   }
 }
 
-void HostStatements::add_local(const clang::VarDecl* variable,
+// No code runs for such a declaration.
+bool HostStatements::declares_only_statics(const clang::Stmt* stmt) const {
+  const auto* declarations = dyn_cast<clang::DeclStmt>(stmt);
+  return declarations != nullptr &&
+         std::ranges::all_of(declarations->decls(), [&](const clang::Decl* declaration) {
+           const auto* variable = dyn_cast<clang::VarDecl>(declaration);
+           return variable != nullptr && !variable->hasLocalStorage() &&
+                  !variable->getType()->isVariablyModifiedType() &&
+                  (!unit_.language.CPlusPlus || !variable->hasInit() ||
+                   variable->hasConstantInitialization());
+         });
+}
+
+// Unlike a loop that threads divide, it touches more than one run of it would.
+bool HostStatements::has_shared_code(llvm::ArrayRef<const clang::Stmt*> code) const {
+  std::vector<Pragma*> pragmas = unit_.pragmas_before(code[0]->getBeginLoc());
+  llvm::append_range(pragmas,
+                     unit_.pragmas_within({code[0]->getBeginLoc(), code.back()->getEndLoc()}));
+  return std::ranges::any_of(pragmas, [](const Pragma* pragma) {
+    return pragma->is_openmp() && pragma->words[1] == "parallel" && pragma->words[2] != "for";
+  });
+}
+
+void HostStatements::add_local(const clang::VarDecl* variable, const clang::Stmt* scope,
                                std::vector<ir::Local>& locals) const {
-  const Variables& variables = unit_.variables_of(function_);
   const clang::QualType type = variable->getType();
   if (!variable->hasLocalStorage() || function_->isTemplated()) return;
-  const bool ends_with_code = variable->needsDestruction(*unit_.ast) != 0 ||
-                              variable->hasAttr<clang::CleanupAttr>() ||
-                              (type->isReferenceType() && variable->hasInit() &&
-                               isa<clang::ExprWithCleanups>(variable->getInit()));
-  if (!ends_with_code && (type->isReferenceType() || !variables.escapes(variable))) return;
-  const bool has_name = !ends_with_code && variable->getIdentifier() != nullptr &&
-                        variables.count_named(variable->getName()) == 1;
-  locals.push_back(
-      {unit_.begin_of(variable->getLocation()), has_name ? variable->getName().str() : ""});
+  ir::Local local{.declared_at = unit_.begin_of(variable->getLocation())};
+  const std::string name = variable->getNameAsString();
+  const auto hides_it = [&](const clang::Stmt* stmt) {
+    const auto* others = dyn_cast<clang::DeclStmt>(stmt);
+    return others != nullptr && std::ranges::any_of(others->decls(), [&](const clang::Decl* each) {
+             const auto* other = dyn_cast<clang::NamedDecl>(each);
+             return other != nullptr && other != variable && other->getNameAsString() == name;
+           });
+  };
+  if (variable->needsDestruction(*unit_.ast) != 0 || variable->hasAttr<clang::CleanupAttr>() ||
+      (llvm::isa_and_nonnull<clang::ExprWithCleanups>(variable->getInit()) &&
+       (type->isReferenceType() || is_standard(type, "initializer_list")))) {
+    local.reason = fmt::format("{} is destroyed", name);
+  } else if (isa<clang::DecompositionDecl>(variable) && !type->isReferenceType()) {
+    local.reason = "the life of a structured binding ends";
+  } else if (type->isReferenceType() || !unit_.variables_of(function_).escapes(variable)) {
+    return;
+  } else if (variable->getStorageClass() == clang::SC_Register || contains(scope, hides_it)) {
+    local.reason = fmt::format("the life of {} ends", name);
+  } else {
+    local.name = name;
+  }
+  locals.push_back(std::move(local));
 }
 
-void HostStatements::add_locals(const clang::Stmt* stmt, std::vector<ir::Local>& locals) const {
-  const auto* declarations = dyn_cast<clang::DeclStmt>(stmt);
+void HostStatements::add_locals(const clang::Stmt* stmt, const clang::Stmt* scope,
+                                std::vector<ir::Local>& locals) const {
+  const auto* declarations = dyn_cast_or_null<clang::DeclStmt>(stmt);
   if (declarations == nullptr) return;
   for (const clang::Decl* declaration : declarations->decls()) {
-    if (const auto* variable = dyn_cast<clang::VarDecl>(declaration)) add_local(variable, locals);
+    if (const auto* variable = dyn_cast<clang::VarDecl>(declaration))
+      add_local(variable, scope, locals);
   }
+}
+
+// It only steps through the elements where they lie, or copies ones that no region can write.
+bool HostStatements::is_quiet(const clang::CXXForRangeStmt* loop) const {
+  const clang::VarDecl* variable = loop->getLoopVariable();
+  if (function_->isTemplated() || loop->getInit() != nullptr || !variable->hasInit()) return false;
+  const clang::Expr* range = loop->getRangeInit()->IgnoreParens();
+  const clang::QualType type = range->getType();
+  const bool is_list = is_standard(type, "initializer_list");
+  if (variable->getType()->isReferenceType()) {
+    return range->isLValue() && !isa<clang::FullExpr>(variable->getInit()) &&
+           !isa<clang::DecompositionDecl>(variable) &&
+           (type->isArrayType() || is_list || is_standard(type, "vector") ||
+            is_standard(type, "span") || is_standard(type, "array"));
+  }
+  const auto* name = dyn_cast<clang::DeclRefExpr>(range);
+  const bool is_constant = name != nullptr && name->getDecl()->getType().isConstant(*unit_.ast) &&
+                           (type->isArrayType() || is_standard(type, "array"));
+  return (is_list || is_constant) && variable->getType()->isScalarType() &&
+         !contains(variable->getInit(),
+                   [](const clang::Stmt* part) { return isa<clang::CallExpr>(part); });
 }
 
 }  // namespace paracc::frontend::c

@@ -20,11 +20,20 @@ class HostStatements {
   // Makes the step an Access or Unknown.
   void classify(llvm::ArrayRef<const clang::Stmt*> code, ir::Step& step);
 
-  void add_local(const clang::VarDecl* variable, std::vector<ir::Local>& locals) const;
+  // `scope` is the statement in which its name holds.
+  void add_local(const clang::VarDecl* variable, const clang::Stmt* scope,
+                 std::vector<ir::Local>& locals) const;
   // Those of a declaration.
-  void add_locals(const clang::Stmt* stmt, std::vector<ir::Local>& locals) const;
+  void add_locals(const clang::Stmt* stmt, const clang::Stmt* scope,
+                  std::vector<ir::Local>& locals) const;
+
+  bool starts_threads(const clang::Stmt* stmt) const;
+  // Whether arrays can stay on the device from one iteration to the next.
+  bool is_quiet(const clang::CXXForRangeStmt* loop) const;
 
  private:
+  bool declares_only_statics(const clang::Stmt* stmt) const;
+  bool has_shared_code(llvm::ArrayRef<const clang::Stmt*> code) const;
   bool is_open(llvm::ArrayRef<const clang::Stmt*> code) const;
   std::string kernel_name() const;
 

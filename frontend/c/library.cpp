@@ -204,11 +204,9 @@ bool Translator::host_call(const clang::CallExpr* call) {
     if (call->getArg(1)->getType()->isArithmeticType()) value(call->getArg(1));
     return true;
   }
-  if (const auto holding = unit_.holding.find(callee->getDefinition());
-      holding != unit_.holding.end() && !call->getType()->isRecordType()) {
-    if (conditional_depth_ > 1 || frames_.size() > 1) return false;
-    callees_.push_back(holding->second);
-    held_call_ = call;
+  if (unit_.holding.contains(callee->getDefinition()) && !call->getType()->isRecordType()) {
+    if (frames_.size() > 1) return false;
+    if (!llvm::is_contained(held_calls_, call)) held_calls_.push_back(call);
     Arguments arguments;
     receiver(call, arguments);
     for (const clang::Expr* argument : arguments) {
@@ -222,9 +220,10 @@ bool Translator::host_call(const clang::CallExpr* call) {
   const bool is_harmless =
       callee->isExternC() && callee->getDefinition() == nullptr &&
       (callee->hasAttr<clang::ConstAttr>() ||
-       llvm::is_contained({"printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs",
-                           "putchar", "fputc", "fflush", "rand", "random", "drand48"},
-                          callee->getName()));
+       llvm::is_contained(
+           {"printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs", "putchar",
+            "fputc", "fflush", "rand", "random", "drand48", "__assert_fail"},
+           callee->getName()));
   const auto is_opaque = [](const clang::Expr* argument) {
     return argument->getType()->isPointerType() && !is_text_or_stream(argument);
   };

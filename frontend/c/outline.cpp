@@ -25,6 +25,28 @@ const clang::Stmt* without_labels(const clang::Stmt* stmt) {
              : stmt;
 }
 
+// Whether its range takes in its last `;` or `}`.
+bool is_closed(const clang::Stmt* stmt) {
+  if (isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt>(stmt)) return true;
+  return !isa<clang::Expr>(stmt) && std::ranges::any_of(stmt->children(), [&](const auto* part) {
+    return part != nullptr && part->getEndLoc() == stmt->getEndLoc() && is_closed(part);
+  });
+}
+
+// The one statement that a macro puts in braces, or in `do { } while (0)`.
+const clang::Stmt* without_wrapper(const clang::Stmt* stmt, const clang::ASTContext& ast) {
+  if (stmt->getBeginLoc().isFileID()) return stmt;
+  if (const auto* once = dyn_cast<clang::DoStmt>(stmt)) {
+    bool repeats = true;
+    if (!once->getCond()->isValueDependent() &&
+        once->getCond()->EvaluateAsBooleanCondition(repeats, ast) && !repeats) {
+      return without_wrapper(once->getBody(), ast);
+    }
+  }
+  const auto* block = dyn_cast<clang::CompoundStmt>(stmt);
+  return block != nullptr && block->size() == 1 ? without_wrapper(block->body_front(), ast) : stmt;
+}
+
 class Outliner {
  public:
   Outliner(const clang::FunctionDecl* function, Unit& unit, ir::HostFile& file)
@@ -38,9 +60,14 @@ class Outliner {
       note_obstacle("its body is no plain block");
     }
     Step steps = sequence(body);
+    const clang::PresumedLoc start = unit_.files.getPresumedLoc(body->getBeginLoc());
     for (const clang::ParmVarDecl* parameter : function_->parameters())
-      host_.add_local(parameter, steps.locals);
-    return {function_->getNameAsString(), std::move(steps), obstacle_};
+      host_.add_local(parameter, body, steps.locals);
+    return {.name = title(),
+            .body = std::move(steps),
+            .obstacle = obstacle_,
+            .start = {unit_.begin_of(body->getBeginLoc()), static_cast<int>(start.getLine()),
+                      start.getFilename()}};
   }
 
  private:
@@ -48,6 +75,18 @@ class Outliner {
     bool is_loop;
     int depth;
   };
+
+  std::string title() const {
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(function_);
+    if (method != nullptr && method->getParent()->isLambda())
+      return fmt::format("the lambda of line {}", unit_.range(function_->getLocation()).line());
+    clang::PrintingPolicy policy = unit_.ast->getPrintingPolicy();
+    policy.SuppressUnwrittenScope = true;
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    function_->getNameForDiagnostic(stream, policy, true);
+    return name;
+  }
 
   void note_obstacle(const std::string& reason) {
     if (obstacle_.empty()) obstacle_ = reason;
@@ -61,9 +100,8 @@ class Outliner {
   uint32_t end_of(const clang::Stmt* stmt) const {
     const clang::SourceLocation last = unit_.files.getExpansionRange(stmt->getEndLoc()).getEnd();
     const auto next = clang::Lexer::findNextToken(last, unit_.files, unit_.language);
-    const bool is_closed = isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt>(stmt);
-    return unit_.end_of(!is_closed && next && next->is(clang::tok::semi) ? next->getLocation()
-                                                                         : last);
+    return unit_.end_of(next && next->is(clang::tok::semi) && !is_closed(stmt) ? next->getLocation()
+                                                                               : last);
   }
 
   Step step_over(Statements code, Kind kind) const {
@@ -77,17 +115,6 @@ class Outliner {
         step.before = anchor_at(*pragma);
     }
     return step;
-  }
-
-  bool has_work(const clang::Stmt* stmt) const {
-    const uint32_t begin = unit_.begin_of(stmt->getBeginLoc());
-    const uint32_t end = unit_.end_of(stmt->getEndLoc());
-    return calls_launching(stmt, unit_) ||
-           std::ranges::any_of(unit_.pragmas, [&](const Pragma& pragma) {
-             return pragma.kind != Pragma::Kind::Foreign && pragma.kind != Pragma::Kind::Loop &&
-                    unit_.is_in_main_file(pragma.at) && unit_.begin_of(pragma.at) > begin &&
-                    unit_.begin_of(pragma.at) < end;
-           });
   }
 
   // Whether text can go around a part of a statement.
@@ -117,7 +144,7 @@ class Outliner {
       step.parts.back().has_label =
           contains(rest[0], [](const clang::Stmt* part) { return isa<clang::SwitchCase>(part); });
       for (const clang::Stmt* item : rest.take_front(count))
-        host_.add_locals(without_labels(item), step.locals);
+        host_.add_locals(without_labels(item), body, step.locals);
       rest = rest.drop_front(count);
     }
     if (has_braces) add_updates(block->getRBracLoc(), step);
@@ -125,11 +152,15 @@ class Outliner {
     return step;
   }
 
-  // A statement may have pragmas before its labels, and after them.
+  // A statement may have pragmas before its labels and after them, and inside its macro.
   std::vector<Pragma*> pragmas_of(const clang::Stmt* stmt) const {
     std::vector<Pragma*> found = unit_.pragmas_before(stmt->getBeginLoc());
-    const clang::SourceLocation inner = without_labels(stmt)->getBeginLoc();
-    if (inner != stmt->getBeginLoc()) llvm::append_range(found, unit_.pragmas_before(inner));
+    const clang::Stmt* inner = without_labels(stmt);
+    for (const clang::Stmt* part : {inner, without_wrapper(inner, *unit_.ast)}) {
+      for (Pragma* pragma : unit_.pragmas_before(part->getBeginLoc())) {
+        if (!llvm::is_contained(found, pragma)) found.push_back(pragma);
+      }
+    }
     return found;
   }
 
@@ -151,7 +182,7 @@ class Outliner {
                           .range = pragma.range,
                           .before = anchor_at(pragma),
                           .end = unit_.begin_of(pragma.at),
-                          .sections = read_sections(pragma, unit_.variables_of(function_), unit_)});
+                          .sections = read_sections(pragma, function_, unit_)});
   }
 
   void add_updates(clang::SourceLocation token, Step& into) {
@@ -209,7 +240,7 @@ class Outliner {
     Step data = step_over(code, Kind::Data);
     data.range = pragma->range;
     if (pragma->next == code[0]->getBeginLoc()) data.before = anchor_at(*pragma);
-    data.sections = read_sections(*pragma, unit_.variables_of(function_), unit_);
+    data.sections = read_sections(*pragma, function_, unit_);
     data.parts.push_back(directed(item));
     return data;
   }
@@ -229,9 +260,44 @@ class Outliner {
     std::ranges::copy_if(parts, std::back_inserter(code), std::identity());
     if (code.empty()) return;
     step.head.push_back(leaf(code, step));
+  }
+
+  static void lose_sight(Step& step, const std::string& reason) {
+    step = {.kind = Kind::Unknown,
+            .form = step.form,
+            .range = step.range,
+            .before = step.before,
+            .end = step.end,
+            .reason = reason};
+  }
+
+  // What the head of a statement declares leaves the device at the end of each of its bodies.
+  void add_head_locals(std::initializer_list<const clang::Stmt*> heads, const clang::Stmt* stmt,
+                       Step& step) {
     std::vector<ir::Local> locals;
-    for (const clang::Stmt* part : code) host_.add_locals(part, locals);
-    if (!locals.empty()) note_obstacle("the head of a statement declares an object");
+    for (const clang::Stmt* head : heads) host_.add_locals(head, stmt, locals);
+    for (ir::Local& local : locals) {
+      local.is_still_used = true;
+      for (std::vector<Step>* steps : {&step.head, &step.parts}) {
+        for (Step& part : *steps) {
+          if (part.kind == Kind::Sequence) part.locals.push_back(local);
+          if (part.kind == Kind::Access &&
+              (!part.calls.empty() || (local.name.empty() && steps == &step.head)))
+            lose_sight(part, "an object that the head of the statement declares");
+        }
+      }
+    }
+  }
+
+  // The host has everything whenever its head runs.
+  Step opaque_loop(const clang::Stmt* stmt, const clang::Stmt* body) {
+    constexpr const char* reason = "the head of a loop that paracc cannot follow";
+    Step step = step_over(stmt, Kind::Loop);
+    lose_sight(step.head.emplace_back(step_over(stmt, Kind::Unknown)), reason);
+    add_body(body, step, true);
+    for (Step& part : step.parts)
+      part.locals.push_back({.reason = fmt::format("the host goes on to {}", reason)});
+    return step;
   }
 
   void add_repeated(const clang::Expr* expr, Step& loop) {
@@ -244,13 +310,16 @@ class Outliner {
                                 unit_.files, unit_.language)
                                 .isValid() &&
                             text.begin == unit_.begin_of(expr->getBeginLoc());
-    if (!is_written && (step.kind != Kind::Access || step.code || step.callee >= 0))
+    if (!is_written && (step.kind != Kind::Access || step.code || !step.calls.empty()))
       note_obstacle("a macro hides the condition or the step of a loop");
     loop.parts.push_back(step);
   }
 
   void add_body(const clang::Stmt* body, Step& step, bool is_target) {
     if (body == nullptr) return;
+    // What `if constexpr` discards has the range of the text, and nothing in it.
+    const auto* block = dyn_cast<clang::CompoundStmt>(body);
+    if (block != nullptr && block->body_empty() && function_->isTemplateInstantiation()) return;
     if (is_target) targets_.push_back({step.kind == Kind::Loop, depth_});
     step.parts.push_back(sequence(body));
     if (is_target) targets_.pop_back();
@@ -264,6 +333,7 @@ class Outliner {
       add_repeated(counted->getCond(), step);
       add_body(counted->getBody(), step, true);
       add_repeated(counted->getInc(), step);
+      add_head_locals({counted->getInit()}, stmt, step);
     } else if (const auto* first = dyn_cast<clang::WhileStmt>(stmt);
                first != nullptr && first->getConditionVariable() == nullptr) {
       add_repeated(first->getCond(), step);
@@ -271,10 +341,14 @@ class Outliner {
     } else if (const auto* last = dyn_cast<clang::DoStmt>(stmt)) {
       add_body(last->getBody(), step, true);
       add_repeated(last->getCond(), step);
+    } else if (const auto* each = dyn_cast<clang::CXXForRangeStmt>(stmt);
+               each != nullptr && host_.is_quiet(each)) {
+      add_head({each->getRangeInit()}, step);
+      add_body(each->getBody(), step, true);
+      add_head_locals({each->getLoopVarStmt()}, stmt, step);
     } else {
-      note_obstacle("a loop goes over a range, or declares its condition");
-      add_body(*std::next(stmt->child_begin(), std::ranges::distance(stmt->children()) - 1), step,
-               true);
+      return opaque_loop(
+          stmt, *std::next(stmt->child_begin(), std::ranges::distance(stmt->children()) - 1));
     }
     return step;
   }
@@ -294,7 +368,7 @@ class Outliner {
   Step statement(Statements code) {
     const clang::Stmt* stmt = code[0];
     const bool is_written = code.size() == 1 && stmt->getBeginLoc().isFileID();
-    if (code.size() > 1 || (!is_written && !has_work(stmt)))
+    if (code.size() > 1 || ((!is_written || host_.starts_threads(stmt)) && !has_work(stmt, unit_)))
       return leaf(code, step_over(code, Kind::Access));
     if (isa<clang::BreakStmt, clang::ContinueStmt, clang::ReturnStmt, clang::GotoStmt>(stmt))
       return jump(stmt);
@@ -306,18 +380,22 @@ class Outliner {
                step);
       add_body(choice->getThen(), step, false);
       add_body(choice->getElse(), step, false);
+      add_head_locals({choice->getInit(), choice->getConditionVariableDeclStmt()}, stmt, step);
       return step;
     }
-    if (!has_work(stmt)) return leaf(code, step);
+    if (!has_work(stmt, unit_)) return leaf(code, step);
     if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(stmt))
       return loop(stmt);
     if (const auto* cases = dyn_cast<clang::SwitchStmt>(stmt)) {
       add_head({cases->getInit(), cases->getConditionVariableDeclStmt(), cases->getCond()}, step);
       add_body(cases->getBody(), step, true);
+      add_head_locals({cases->getInit(), cases->getConditionVariableDeclStmt()}, stmt, step);
     } else if (const auto* attempt = dyn_cast<clang::CXXTryStmt>(stmt)) {
       add_body(attempt->getTryBlock(), step, false);
-      for (unsigned handler = 0; handler < attempt->getNumHandlers(); ++handler)
-        add_body(attempt->getHandler(handler)->getHandlerBlock(), step, false);
+      for (unsigned handler = 0; handler < attempt->getNumHandlers(); ++handler) {
+        step.parts.push_back(sequence(attempt->getHandler(handler)->getHandlerBlock()));
+        step.parts.back().locals.push_back({.reason = "the exception is destroyed"});
+      }
     } else {
       return leaf(code, step);
     }
@@ -337,6 +415,11 @@ class Outliner {
 
 ir::HostFunction outline(const clang::FunctionDecl* function, Unit& unit, ir::HostFile& file) {
   return Outliner(function, unit, file).run();
+}
+
+bool has_work(const clang::Stmt* stmt, Unit& unit) {
+  return calls_launching(stmt, unit) ||
+         std::ranges::any_of(unit.pragmas_within(stmt->getSourceRange()), &Pragma::is_work);
 }
 
 bool calls_launching(const clang::Stmt* code, const Unit& unit) {

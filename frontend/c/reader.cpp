@@ -26,6 +26,15 @@ class Session : public clang::DiagnosticConsumer {
     watch_pragmas(compiler.getPreprocessor(), *unit_);
   }
 
+  void note(const clang::Decl* declaration) {
+    const auto* function = dyn_cast<clang::FunctionDecl>(declaration);
+    if (function != nullptr && function->isTemplateInstantiation() &&
+        function->doesThisDeclarationHaveABody() && unit_->is_in_main_file(function->getEndLoc()) &&
+        !llvm::is_contained(unit_->instances, function)) {
+      unit_->instances.push_back(function);
+    }
+  }
+
   // Exceptions may not pass through Clang's frames.
   void finish(clang::ASTContext& ast) {
     try {
@@ -89,6 +98,10 @@ class Action : public clang::ASTFrontendAction {
  private:
   struct Consumer : clang::ASTConsumer {
     explicit Consumer(Session& session) : session(session) {}
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+      for (const clang::Decl* declaration : group) session.note(declaration);
+      return true;
+    }
     void HandleTranslationUnit(clang::ASTContext& ast) override { session.finish(ast); }
     Session& session;
   };

@@ -41,8 +41,11 @@ size_t find_outer(Tokens tokens, std::string_view wanted) {
 
 class SectionReader {
  public:
-  SectionReader(const Pragma& pragma, const Variables& variables, Unit& unit)
-      : pragma_(pragma), variables_(variables), unit_(unit) {}
+  SectionReader(const Pragma& pragma, const clang::FunctionDecl* function, Unit& unit)
+      : pragma_(pragma),
+        function_(function),
+        variables_(unit.variables_of(function)),
+        unit_(unit) {}
 
   std::vector<ir::Section> run() {
     Tokens rest = pragma_.words;
@@ -88,9 +91,15 @@ class SectionReader {
 
   // Of a name with members and subscripts. It is null for whatever else the base may be.
   clang::QualType type_of(Tokens base) const {
-    if (!clang::isValidAsciiIdentifier(base[0]) || base[0] == "this") return {};
+    if (!clang::isValidAsciiIdentifier(base[0])) return {};
     const clang::ValueDecl* variable = variables_.lookup(base[0], pragma_.next);
     clang::QualType type = variable != nullptr ? variable->getType() : clang::QualType();
+    if (const auto* method = dyn_cast<clang::CXXMethodDecl>(function_);
+        base[0] == "this" && method != nullptr && method->isInstance() &&
+        !method->getParent()->isLambda()) {
+      type = method->getThisType();
+    }
+    if (!type.isNull() && type->isDependentType()) return {};
     for (Tokens rest = base.subspan(1); !type.isNull() && !rest.empty();) {
       type = type.getNonReferenceType();
       if (rest[0] == "[") {
@@ -103,7 +112,7 @@ class SectionReader {
       if (record == nullptr || rest.size() < 2) return {};
       const auto* field =
           record->lookup(&unit_.ast->Idents.get(rest[1])).find_first<clang::FieldDecl>();
-      type = field != nullptr ? field->getType() : clang::QualType();
+      type = field != nullptr && !field->isBitField() ? field->getType() : clang::QualType();
       rest = rest.subspan(2);
     }
     return type.isNull() ? type : type.getNonReferenceType();
@@ -120,6 +129,54 @@ class SectionReader {
     return cast<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())
         ->getTemplateArgs()[0]
         .getAsType();
+  }
+
+  // Of a name with members and subscripts, but no [start:length].
+  static size_t length_of_place(Tokens tokens) {
+    size_t length = 1;
+    while (length + 1 < tokens.size()) {
+      const Tokens rest = tokens.subspan(length + 1);
+      const Tokens inside = rest.first(find_outer(rest, "]"));
+      if (tokens[length] == "." || tokens[length] == "->") {
+        length += 2;
+      } else if (tokens[length] == "[" && find_outer(inside, ":") == inside.size()) {
+        length += inside.size() + 2;
+      } else {
+        break;
+      }
+    }
+    return std::min(length, tokens.size());
+  }
+
+  // From right to left, so that a subscript comes before its element.
+  std::optional<std::vector<std::string>> reads_of(Tokens item) const {
+    std::vector<std::string> reads;
+    for (size_t position = item.size(); position-- > 0;) {
+      const std::string& word = item[position];
+      const std::string before = position > 0 ? item[position - 1] : "";
+      if (!clang::isValidAsciiIdentifier(word) || before == "." || before == "->" ||
+          (word != "this" && unit_.ast->Idents.get(word).isKeyword(unit_.language))) {
+        continue;
+      }
+      Tokens place = item.subspan(position, length_of_place(item.subspan(position)));
+      if (position + place.size() < item.size() && item[position + place.size()] == "(") {
+        const clang::QualType whole =
+            place.size() > 2 ? type_of(place.first(place.size() - 2)) : clang::QualType();
+        if (whole.isNull() || !is_container(whole)) return std::nullopt;
+        continue;
+      }
+      const clang::ValueDecl* variable = variables_.lookup(word, pragma_.next);
+      if (position == 0 || llvm::isa_and_nonnull<clang::EnumConstantDecl>(variable)) continue;
+      const clang::QualType type = type_of(place);
+      if (type.isNull() || !unit_.scalar_type(type)) return std::nullopt;
+      const bool is_safe = place.size() == 1 && (variable->getType().isConstQualified() ||
+                                                 !variables_.escapes(variable));
+      if (!is_safe) reads.push_back(text_of(place));
+    }
+    const bool may_skip = std::ranges::any_of(item, [](const std::string& token) {
+      return token == "?" || token == "&&" || token == "||";
+    });
+    return may_skip && !reads.empty() ? std::nullopt : std::optional(reads);
   }
 
   void add(ir::Section section, Tokens item) {
@@ -142,6 +199,7 @@ class SectionReader {
     if (base_size == 0) refuse("a clause lists arrays, such as a[0:n]");
     const Tokens base = item.first(base_size);
     section.name = text_of(base);
+    section.reads = reads_of(item);
     if (axes.empty() ? add_whole(section, type_of(base)) : add_part(section, type_of(base), axes))
       sections_.push_back(std::move(section));
   }
@@ -182,6 +240,7 @@ class SectionReader {
   }
 
   const Pragma& pragma_;
+  const clang::FunctionDecl* function_;
   const Variables& variables_;
   Unit& unit_;
   std::vector<ir::Section> sections_;
@@ -189,10 +248,10 @@ class SectionReader {
 
 }  // namespace
 
-std::vector<ir::Section> read_sections(const Pragma& pragma, const Variables& variables,
+std::vector<ir::Section> read_sections(const Pragma& pragma, const clang::FunctionDecl* function,
                                        Unit& unit) {
   try {
-    return SectionReader(pragma, variables, unit).run();
+    return SectionReader(pragma, function, unit).run();
   } catch (const ir::Refusal& refusal) {
     if (refusal.diagnostic) unit.diagnostics.report(*refusal.diagnostic);
     return {};

@@ -7,7 +7,7 @@
 namespace paracc::frontend::c {
 
 // Reports what is wrong with them.
-std::vector<ir::Section> read_sections(const Pragma& pragma, const Variables& variables,
+std::vector<ir::Section> read_sections(const Pragma& pragma, const clang::FunctionDecl* function,
                                        Unit& unit);
 
 }  // namespace paracc::frontend::c

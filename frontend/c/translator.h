@@ -22,8 +22,8 @@ class Translator {
 
   std::shared_ptr<ir::Region> translate_region(Pragma& pragma,
                                                std::vector<ir::SourceRange>& erased);
-  // Null if it touches nothing that could be on the device.
-  std::shared_ptr<ir::Region> translate_host(int& callee);
+  // Null if it touches nothing that could be on the device, apart from what the `held_calls` do.
+  std::shared_ptr<ir::Region> translate_host(std::vector<const clang::CallExpr*>& held_calls);
 
  private:
   using Arguments = llvm::ArrayRef<const clang::Expr*>;
@@ -192,8 +192,7 @@ class Translator {
 
   // For Purpose::Accesses
   ir::Symbol sink_;  // stands for values that nobody knows, and keeps loads alive
-  std::vector<int> callees_;
-  const clang::CallExpr* held_call_ = nullptr;  // the last of their calls
+  std::vector<const clang::CallExpr*> held_calls_;
   int conditional_depth_ = 0;
 };
 

@@ -78,6 +78,17 @@ std::vector<Pragma*> Unit::pragmas_before(clang::SourceLocation token) {
   return found;
 }
 
+std::vector<Pragma*> Unit::pragmas_within(clang::SourceRange code) {
+  std::vector<Pragma*> found;
+  for (Pragma& pragma : pragmas) {
+    if (is_in_main_file(pragma.at) && begin_of(pragma.at) > begin_of(code.getBegin()) &&
+        begin_of(pragma.at) < end_of(code.getEnd())) {
+      found.push_back(&pragma);
+    }
+  }
+  return found;
+}
+
 void walk(const clang::Stmt* stmt, const std::function<bool(const clang::Stmt*)>& visit) {
   if (stmt == nullptr || !visit(stmt)) return;
   for (const clang::Stmt* child : stmt->children()) walk(child, visit);

@@ -36,6 +36,11 @@ struct Pragma {
   ir::SourceRange clauses;
   std::vector<std::string> words;
   bool is_claimed = false;
+
+  bool starts_region() const { return kind == Kind::Kernel || kind == Kind::Scop; }
+  // Whether the host's code must do something for it.
+  bool is_work() const { return kind != Kind::Loop && kind != Kind::Foreign; }
+  bool is_openmp() const { return kind == Kind::Foreign && words[0] == "omp"; }
 };
 
 class Unit {
@@ -59,6 +64,7 @@ class Unit {
   const Variables& variables_of(const clang::FunctionDecl* function);
   // In source order.
   std::vector<Pragma*> pragmas_before(clang::SourceLocation token);
+  std::vector<Pragma*> pragmas_within(clang::SourceRange code);
 
   clang::SourceManager& files;
   const clang::LangOptions& language;
@@ -70,8 +76,9 @@ class Unit {
   // The functions that have regions, or call one that has.
   std::set<const clang::FunctionDecl*> launching;
   // Those of them that can leave arrays on the device for their caller, by position in the file.
-  std::map<const clang::FunctionDecl*, int> holding;
+  std::map<const clang::FunctionDecl*, size_t> holding;
   std::set<std::string> kernel_names;
+  std::vector<const clang::FunctionDecl*> instances;  // of templates, with their bodies
 
  private:
   std::map<clang::FileID, const ir::SourceFile*> known_files_;

@@ -29,10 +29,14 @@ class Planner {
   }
 
  private:
-  bool holds(const Step& step) const {
-    return step.kind == Kind::Access && step.callee >= 0 &&
-           file_.functions[step.callee].obstacle.empty();
+  const HostFunction* lost_callee(const Step& step) const {
+    for (const HeldCall& call : step.calls) {
+      if (!file_.functions[call.callee].obstacle.empty()) return &file_.functions[call.callee];
+    }
+    return nullptr;
   }
+
+  bool holds(const Step& step) const { return !step.calls.empty() && lost_callee(step) == nullptr; }
 
   bool launches(const Step& step) const {
     bool found = false;
@@ -47,7 +51,9 @@ class Planner {
     scopes_.clear();
     if (!function.obstacle.empty()) {
       walk_steps(function.body, [&](const Step& step) {
-        if (step.kind == Kind::Region && step.code) plan_[&step].after.push_back({Action::Flush});
+        if (step.kind != Kind::Region || !step.code) return;
+        plan_[&step].after.push_back(
+            {Action::Flush, "the function cannot be followed, as " + function.obstacle});
       });
     } else if (is_held) {
       plan_[&function.body].first.push_back({Action::TakeHold});
@@ -69,12 +75,14 @@ class Planner {
       }
       return;
     }
-    if (last - first == 1 && (holds(*first) || first->kind == Kind::Jump)) return;
-    if (last - first == 1 && first->kind != Kind::Loop && first->kind != Kind::Region &&
+    const bool is_alone = last - first == 1;
+    if (is_alone && first->calls.size() == 1) return;
+    if (is_alone && first->kind != Kind::Loop && !first->parts.empty() &&
         std::ranges::none_of(first->head, has_launch)) {
       return find_span(*first);
     }
-    if (follow_all({first, last}, false)) plan_[&*(last - 1)].after.push_back({Action::Flush});
+    if (follow_all({first, last}, false))
+      plan_[&*(last - 1)].after.push_back({Action::Flush, "no region follows"});
   }
 
   // Each of these takes and gives whether the device may hold something.
@@ -87,12 +95,12 @@ class Planner {
   bool follow(Step& step, bool is_live) {
     switch (step.kind) {
       case Kind::Region: return step.code != nullptr;
-      case Kind::Update: return is_live;
-      case Kind::Data: return follow(step.parts[0], is_live);
+      case Kind::Update:
+      case Kind::Data: return follow_all(step.parts, is_live && follow_sections(step));
       case Kind::Sequence: return follow_block(step, is_live);
       case Kind::Jump: return follow_jump(step, is_live);
       case Kind::Access:
-      case Kind::Unknown: return follow_leaf(step, is_live, true);
+      case Kind::Unknown: return follow_leaf(step, is_live);
       case Kind::Choice:
       case Kind::Loop: break;
     }
@@ -102,28 +110,51 @@ class Planner {
     return ever_live;
   }
 
-  bool follow_leaf(Step& step, bool is_live, bool may_hold) {
-    if (step.kind == Kind::Unknown || (step.callee >= 0 && !(may_hold && holds(step)))) {
-      if (is_live) plan_[&step].before.push_back({Action::Flush});
+  bool follow_sections(const Step& directive) {
+    std::vector<Insertion>& actions = plan_[&directive].before;
+    for (const Section& section : directive.sections) {
+      if (!section.reads) {
+        actions = {{Action::Flush, "the host may touch it, for the bounds of " + section.name}};
+        return false;
+      }
+      for (const std::string& scalar : *section.reads) actions.push_back({Action::Read, scalar});
+    }
+    return true;
+  }
+
+  bool follow_leaf(Step& step, bool is_live) {
+    const HostFunction* lost = lost_callee(step);
+    if (step.kind == Kind::Unknown || lost != nullptr) {
+      if (!is_live) return false;
+      plan_[&step].before.push_back(
+          {Action::Flush, lost != nullptr
+                              ? "paracc cannot follow " + lost->name + ", as " + lost->obstacle
+                              : "the host may touch it, because of " + step.reason});
       return false;
     }
-    if (is_live && step.code) {
+    const bool resumes = !step.calls.empty() && step.calls[0].resumed.file != nullptr;
+    if (step.code && (is_live || resumes)) {
       plan_[&step].before.push_back({Action::Access});
       announced_.push_back(&step);
     }
-    if (step.callee < 0) return is_live;
+    if (step.calls.empty()) return is_live;
     plan_[&step].before.push_back({Action::Hold});
-    is_held_[step.callee] = true;
+    for (const HeldCall& call : step.calls) is_held_[call.callee] = true;
     return true;
   }
 
   static void end_lives(const Step& scope, uint32_t offset, std::vector<Insertion>& into) {
     for (const Local& local : scope.locals) {
-      if (local.declared_at < offset)
-        into.push_back({local.name.empty() ? Action::Flush : Action::Forget, local.name});
+      if (local.declared_at >= offset) continue;
+      if (local.name.empty()) {
+        into.push_back({Action::Flush, local.reason});
+      } else {
+        into.push_back({local.is_still_used ? Action::Release : Action::Forget, local.name});
+      }
     }
     // A destructor may read anything, so then nothing may be forgotten.
-    if (std::ranges::count(into, Action::Flush, &Insertion::kind) > 0) into = {{Action::Flush}};
+    const auto flush = std::ranges::find(into, Action::Flush, &Insertion::kind);
+    if (flush != into.end()) into = {*flush};
   }
 
   bool follow_block(Step& block, bool is_live) {
@@ -135,18 +166,24 @@ class Planner {
   }
 
   bool follow_jump(Step& jump, bool is_live) {
-    for (Step& value : jump.head) is_live = follow_leaf(value, is_live, false);
-    if (!is_live) return false;
-    std::vector<Insertion>& actions = plan_[&jump].before;
+    if (!follow_all(jump.head, is_live)) return false;
+    std::vector<Insertion> actions;
     const auto left = static_cast<size_t>(jump.scopes_left);
     // The scopes around a span are not among these, but a loop's whole body is.
     if (left > scopes_.size()) {
-      actions.push_back({Action::Flush});
-      return false;
+      actions.push_back({Action::Flush, "the host jumps away"});
+    } else {
+      for (const Step* scope : std::span(scopes_).last(left))
+        end_lives(*scope, jump.before.offset, actions);
+      if (is_whole_ && left == scopes_.size()) actions.push_back({Action::FlushUnlessHeld});
     }
-    for (const Step* scope : std::span(scopes_).last(left))
-      end_lives(*scope, jump.before.offset, actions);
-    if (is_whole_ && left == scopes_.size()) actions.push_back({Action::FlushUnlessHeld});
+    if (jump.head.empty() || !holds(jump.head[0])) {
+      plan_[&jump].before = std::move(actions);
+    } else {
+      plan_[&jump].leaving = {actions[0].kind == Action::FlushUnlessHeld
+                                  ? actions[0]
+                                  : Insertion{Action::Flush, "the function returns"}};
+    }
     return false;
   }
 

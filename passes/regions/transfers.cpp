@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <utility>
+
 #include "passes/regions/flow.h"
 #include "passes/support/build.h"
 
@@ -59,7 +59,6 @@ class Accountant {
       : file_(file), plan_(plan), diagnostics_(diagnostics) {}
 
   std::vector<Note> run(const HostFunction& function) {
-    obstacle_ = function.obstacle;
     visit(function.body);
     std::ranges::stable_sort(events_, {}, [](const Event& event) { return event.range.begin; });
     std::vector<Note> notes;
@@ -84,32 +83,42 @@ class Accountant {
   void act(const Step& step, std::vector<Insertion> Insertions::* place) {
     if (!plan_.contains(&step)) return;
     const bool is_ahead = place == &Insertions::before || place == &Insertions::first;
-    const SourceRange range = is_ahead || step.kind == Kind::Region
+    const SourceRange range = (is_ahead && step.kind != Kind::Jump) || step.kind == Kind::Region
                                   ? step.range
                                   : SourceRange{file_.source, step.end - 1, step.end};
     for (const auto& [action, name] : plan_.at(&step).*place) {
-      if (action == Action::Flush) flush(range, reason_to_flush(step, place));
+      if (action == Action::Flush) flush(range, name);
       if (action == Action::FlushUnlessHeld)
         flush(range, "the function returns, unless its caller keeps arrays on the device");
       if (action == Action::TakeHold) is_held_ = true;
       if (action == Action::Forget && state_.newer.erase(name) > 0)
         say(range, name, stays, "its life ends");
-      if (action == Action::Forget) state_.on_device.erase(name);
+      if (action == Action::Release && state_.newer.erase(name) > 0)
+        say(range, name, to_host, "the head of the statement may use it");
+      if (action == Action::Forget || action == Action::Release) state_.on_device.erase(name);
       if (action != Action::Hold) continue;
-      const std::string& callee = file_.functions[step.callee].name;
-      say(range, fmt::format("what {} uses", callee), "stays on the device",
-          "paracc follows the call");
-      state_.newer.insert(fmt::format("what {} wrote", callee));
+      for (const HeldCall& call : step.calls) {
+        const std::string& callee = file_.functions[call.callee].name;
+        say(range, fmt::format("what {} uses", callee), "stays on the device",
+            "paracc follows the call");
+        if (!writes(call.callee)) continue;
+        state_.newer.insert(fmt::format("what {} wrote{}", callee,
+                                        resident_.empty() ? "" : " and no data region holds"));
+      }
     }
   }
 
-  std::string reason_to_flush(const Step& step, std::vector<Insertion> Insertions::* place) const {
-    if (!obstacle_.empty()) return "the function cannot be followed, as " + obstacle_;
-    if (place == &Insertions::after) return "no region follows";
-    if (place == &Insertions::last) return "the life of an object ends";
-    if (step.kind == Kind::Jump) return "the host jumps away";
-    if (step.kind == Kind::Unknown) return "the host may touch it, because of " + step.reason;
-    return fmt::format("paracc cannot follow the call of {}", file_.functions[step.callee].name);
+  // Whether it may leave an array newer on the device.
+  bool writes(size_t function, std::set<size_t> callers = {}) const {
+    if (!callers.insert(function).second) return false;
+    bool found = false;
+    walk_steps(file_.functions[function].body, [&](const Step& step) {
+      for (const HeldCall& call : step.calls) found = found || writes(call.callee, callers);
+      if (step.kind != Kind::Region || !step.code) return;
+      for (const Capture& capture : step.code->captures)
+        found = found || (capture.passing == Passing::Array && capture.is_written);
+    });
+    return found;
   }
 
   void warn_if_stale(std::map<std::string, SourceRange>& stale, const std::string& name,
@@ -180,7 +189,7 @@ class Accountant {
   }
 
   void visit_access(const Step& step) {
-    if (step.callee >= 0 || step.kind == Kind::Unknown) {
+    if (!step.calls.empty() || step.kind == Kind::Unknown) {
       state_.stale_on_host.clear();
       state_.stale_on_device.clear();
     }
@@ -265,6 +274,7 @@ class Accountant {
     for (const Step& part : step.head) visit(part);
     is_jumping_ = step.kind == Kind::Jump;
     act(step, &Insertions::before);
+    act(step, &Insertions::leaving);
     is_jumping_ = false;
     act(step, &Insertions::first);
     if (step.kind == Kind::Region) visit_region(step);
@@ -293,7 +303,6 @@ class Accountant {
   const HostFile& file_;
   const FlowPlan& plan_;
   Diagnostics& diagnostics_;
-  std::string obstacle_;
   bool is_held_ = false;
   bool is_jumping_ = false;
   State state_;

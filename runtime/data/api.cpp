@@ -1,5 +1,7 @@
 // The C API of data regions, and the directives that stand for it.
+#include <array>
 #include <cstdarg>
+#include <cstdio>
 
 #include "parac/regions.h"
 #include "runtime/core/failure.h"
@@ -10,6 +12,9 @@
 
 namespace parac {
 namespace {
+
+// The place of a region that would not see resident data, or empty. Its library may be unloaded.
+std::array<char, 256> blind_region;
 
 template <typename Action>
 parac_status on_range(const char* where, const void* host, size_t bytes, const Action& action) {
@@ -28,6 +33,10 @@ parac_status enter(const char* where, const void* host, size_t bytes, int use) {
   if (use < PARAC_DATA_SCRATCH || use > PARAC_DATA_INOUT)
     return parac_fail(PARAC_INVALID_ARGUMENT, "the use is none of parac_data_use");
   return on_range(where, host, bytes, [&](Bytes range) {
+    if (blind_region[0] != '\0') {
+      fail(PARAC_INVALID_ARGUMENT, "nothing can be resident, for the sake of the directive at %s",
+           blind_region.data());
+    }
     flow_to_host({}, ByteSet(range));
     all_residents().enter(range, static_cast<parac_data_use>(use));
   });
@@ -86,6 +95,15 @@ void* parac_data_device_pointer(const void* host) {
 void* parac_data_stream() {
   parac_device* device = parac::offered_device();
   return device != nullptr ? device->work_stream() : nullptr;
+}
+
+void parac_forgo_data_regions(const char* where) {
+  const auto lock = parac::lock_data();
+  std::snprintf(parac::blind_region.data(), parac::blind_region.size(), "%s", where);
+  if (parac::all_residents().copies.is_empty()) return;
+  parac::stop_unless_ok(where, parac_fail(PARAC_INVALID_ARGUMENT,
+                                          "this stays on the host and would miss what is "
+                                          "resident; load its library outside any data region"));
 }
 
 // What cannot be resident is copied by each region instead, which gives the same results.

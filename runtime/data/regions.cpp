@@ -1,8 +1,6 @@
 // What the host code of a C or C++ file with directives calls.
 #include "parac/regions.h"
 
-#include <utility>
-
 #include "runtime/core/call.h"
 #include "runtime/core/failure.h"
 #include "runtime/data/lost.h"
@@ -59,6 +57,13 @@ void run_region(const parac_region& region, va_list arguments, std::unique_lock<
   enter_host(given.bytes(false, resident), given.bytes(true, resident));
 }
 
+template <typename Action>
+void on_object(size_t bytes, va_list arguments, const Action& action) {
+  if (!flow_holds_data()) return;
+  const Bytes object = bytes_at(va_arg(arguments, const char*), bytes);
+  or_stop("the host uses a variable", [&](auto& /*lock*/) { action(object); });
+}
+
 }  // namespace
 }  // namespace parac
 
@@ -73,6 +78,7 @@ int parac_run_region(const parac_region* region, ...) {
 }
 
 int parac_enter_host() {
+  parac::is_held = false;
   parac::or_stop("a region that stays on the host", [](auto& /*lock*/) {
     parac::flush_flow();
     parac::enter_host(parac::ByteSet(parac::all_memory), parac::ByteSet(parac::all_memory));
@@ -100,23 +106,38 @@ void parac_host_access(const parac_region* statement, ...) {
 }
 
 void parac_flush() {
+  parac::is_held = false;
   if (parac::flow_holds_data())
     parac::or_stop("the host goes on", [](auto& /*lock*/) { parac::flush_flow(); });
 }
 
-void parac_forget(size_t bytes, ...) {
-  if (!parac::flow_holds_data()) return;
+void parac_host_reads(size_t bytes, ...) {
   va_list arguments;
   va_start(arguments, bytes);
-  const parac::Bytes object = parac::bytes_at(va_arg(arguments, const char*), bytes);
+  parac::on_object(bytes, arguments,
+                   [](parac::Bytes object) { parac::flow_to_host(parac::ByteSet(object), {}); });
   va_end(arguments);
-  parac::or_stop("the end of a scope", [&](auto& /*lock*/) { parac::forget_in_flow(object); });
 }
 
-void parac_flush_unless(int is_held) {
-  if (is_held == 0) parac_flush();
+void parac_host_writes(size_t bytes, ...) {
+  va_list arguments;
+  va_start(arguments, bytes);
+  parac::on_object(bytes, arguments,
+                   [](parac::Bytes object) { parac::flow_to_host({}, parac::ByteSet(object)); });
+  va_end(arguments);
+}
+
+void parac_forget(size_t bytes, ...) {
+  va_list arguments;
+  va_start(arguments, bytes);
+  parac::on_object(bytes, arguments, parac::forget_in_flow);
+  va_end(arguments);
 }
 
 void parac_hold() { parac::is_held = true; }
 
-int parac_is_held() { return std::exchange(parac::is_held, false) ? 1 : 0; }
+int parac_is_held() { return parac::is_held ? 1 : 0; }
+
+void parac_flush_unless(int is_held) { is_held != 0 ? parac_hold() : parac_flush(); }
+
+void parac_leave_function(const int* is_held) { parac_flush_unless(*is_held); }

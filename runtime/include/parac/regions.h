@@ -28,15 +28,26 @@ int parac_enter_host(void);
 void parac_leave_host(int* unused);
 
 /* A thread's regions leave their arrays on the device. These come before host code that touches
-   some of them, that may touch any, and that ends the life of an object. */
+   some of them, and that may touch any. */
 void parac_host_access(const struct parac_region* statement, ...);
 void parac_flush(void);
+/* These come before the host reads an object, writes it, or ends its life. */
+void parac_host_reads(__SIZE_TYPE__ bytes, ...);
+void parac_host_writes(__SIZE_TYPE__ bytes, ...);
 void parac_forget(__SIZE_TYPE__ bytes, ...);
 
-/* By these a caller tells the next function that it need not flush before it returns. */
+/* From a hold until the next flush, a function that is called need not flush before it returns. */
 void parac_hold(void);
 int parac_is_held(void);
 void parac_flush_unless(int is_held);
+void parac_leave_function(const int* is_held);
+
+/* For a file with a region or an update around which nothing could be put. */
+void parac_forgo_data_regions(const char* where);
+#define PARAC_OUT_OF_REACH(where)                                          \
+  __attribute__((constructor(101))) static void parac_out_of_reach(void) { \
+    parac_forgo_data_regions(where);                                       \
+  }
 
 /* A clause of a directive. The variable arguments are its first byte and the one after its last. */
 struct parac_section {
@@ -53,6 +64,8 @@ void parac_update_section(const char* where, int to_device, ...);
 #define PARAC_CAST(type, value) static_cast<type>(value)
 #define PARAC_POINTER(type, pointer) reinterpret_cast<type>(pointer)
 #define PARAC_NULL __null
+#define PARAC_ADDRESS(object) __builtin_addressof(object)
+#define PARAC_AUTO auto
 
 /* For a private member that an inlined method uses. */
 template <typename Member, typename Whole>
@@ -65,6 +78,8 @@ const Member& parac_member(const Whole& whole, int offset) {
 #define PARAC_CAST(type, value) ((type)(value))
 #define PARAC_POINTER(type, pointer) ((type)(pointer))
 #define PARAC_NULL ((void*)0)
+#define PARAC_ADDRESS(object) &(object)
+#define PARAC_AUTO __auto_type
 #endif
 
 /* NOLINTEND(modernize-*) */
