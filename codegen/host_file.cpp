@@ -79,12 +79,13 @@ class Editor {
       visit_region(step);
     } else if (step.kind == Kind::Data) {
       visit_data(step);
-    } else {
+    } else if (step.kind == Kind::Update) {
       for (const ir::Section& section : step.sections) {
         insert(step.before,
                as_code(section_call("update", step, section.goes_to_device ? 1 : 0, section),
                        step.form));
       }
+    } else {
       for (const Step& part : step.parts) visit(part);
     }
     if (!own.after.empty()) insert({step.end}, " " + as_code(calls_of(own.after, step), step.form));
@@ -122,7 +123,7 @@ class Editor {
   // C89 has no statement before a declaration.
   std::string as_code(const std::string& calls, Form form) {
     if (calls.empty()) return {};
-    if (form != Form::Declaration || file_.is_cxx) return calls + "; ";
+    if (form != Form::Declaration || file_.is_cxx) return fmt::format("PARAC_DO(({})); ", calls);
     return fmt::format("int {} __attribute__((unused)) = ({}, 0); ", new_name("step"), calls);
   }
 
@@ -133,6 +134,14 @@ class Editor {
     return fmt::format("{}({})", function, joined(arguments));
   }
 
+  void add_accesses(const Step& step, std::vector<std::string>& calls) const {
+    if (step.code) calls.push_back(call_of("parac_host_access", step));
+    for (const ir::Section& section : step.sections) {
+      calls.push_back(fmt::format("parac_host_range({:d}, {}, {})", section.goes_to_device,
+                                  section.begin, section.end));
+    }
+  }
+
   // As one expression.
   std::string calls_of(const std::vector<ir::Insertion>& insertions, const Step& step) const {
     std::vector<std::string> calls;
@@ -140,7 +149,7 @@ class Editor {
       if (action == Action::Flush) calls.emplace_back("parac_flush()");
       if (action == Action::Hold) calls.emplace_back("parac_hold()");
       if (action == Action::FlushUnlessHeld) calls.emplace_back("parac_flush_unless(parac_held)");
-      if (action == Action::Access) calls.push_back(call_of("parac_host_access", step));
+      if (action == Action::Access) add_accesses(step, calls);
       const auto add_object = [&, &object = name](std::string_view function) {
         calls.push_back(fmt::format("{0}(sizeof({1}), PARAC_ADDRESS({1}))", function, object));
       };
@@ -175,10 +184,10 @@ class Editor {
   void visit_region(const Step& region) {
     if (region.code) {
       insert(region.before, fmt::format("{{ if (!{}) {{ ", call_of("parac_run_region", region)));
-      insert({region.end}, " parac_leave_host(PARAC_NULL); } }");
+      insert({region.end}, " PARAC_DO(parac_leave_host(PARAC_NULL)); } }");
     } else if (region.form == Form::Open) {
       insert(region.before, "parac_enter_host(); ");
-      insert({region.end}, " parac_leave_host(PARAC_NULL);");
+      insert({region.end}, " PARAC_DO(parac_leave_host(PARAC_NULL));");
     } else {
       insert(region.before,
              fmt::format("{{ int {} PARAC_UNTIL(parac_leave_host) = parac_enter_host(); {{ ",

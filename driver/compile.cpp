@@ -66,6 +66,9 @@ void compile(const CompileOptions& options) {
     refuse_usage("-MD needs -MF when the output is not a file");
   }
 
+  if (is_c_source(options.source) && !options.prefix.empty())
+    refuse_usage("--prefix is for ParaC, as the regions of C export no name");
+
   Program program(options.source);
   const auto print_stage = stage_printer(options);
   for (const ir::Function& kernel : program.kernels()) print_stage(first_stage, kernel);

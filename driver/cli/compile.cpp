@@ -24,6 +24,7 @@ Subcommands, each with a --help of its own:
 Examples:
   paracc softmax.parac -o softmax.cu            writes softmax.cu and softmax.h
   paracc softmax.parac -o - -DTILE=64           prints the CUDA
+  paracc solver.c -o solver.cu                  writes solver.cu and solver.host.c
   paracc run softmax.parac x=x.npy --out-dir results
 
 Exit status: 0 done; 1 the program or its input is at fault; 2 wrong usage; 3 a bug in paracc.)";

@@ -1,9 +1,10 @@
 #include "frontend/c/flags.h"
 
-#include <clang/Tooling/CompilationDatabase.h>
+#include <clang/Tooling/JSONCompilationDatabase.h>
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include "ir/refusal.h"
 
@@ -44,25 +45,41 @@ void add_meaningful(const Words& flags, const fs::path& folder, Words& command) 
   }
 }
 
-void add_from_database(const Request& request, Words& command) {
-  using clang::tooling::CompilationDatabase;
-  const std::string path = fs::absolute(request.path).lexically_normal();
-  std::string problem;
-  std::unique_ptr<CompilationDatabase> database;
-  if (!request.database.empty()) {
-    database = CompilationDatabase::loadFromDirectory(request.database.string(), problem);
-    if (!database) {
-      ir::refuse(
-          ir::DiagnosticId::UnreadableFile, {},
-          fmt::format("cannot read a compile_commands.json in '{}'", request.database.string()),
-          {{.text = llvm::StringRef(problem).trim().rsplit('\n').second.str()}});
-    }
-  } else if (request.finds_database) {
-    database = CompilationDatabase::autoDetectFromSource(path, problem);
+// Empty if there is none.
+fs::path database_for(const Request& request, const fs::path& source) {
+  constexpr const char* name = "compile_commands.json";
+  std::error_code unreadable;
+  if (!request.database.empty())
+    return fs::is_directory(request.database, unreadable) ? request.database / name
+                                                          : request.database;
+  for (fs::path folder = source; request.finds_database && folder.has_relative_path();) {
+    folder = folder.parent_path();
+    if (fs::exists(folder / name, unreadable)) return folder / name;
   }
-  if (!database) return;
+  return {};
+}
+
+void add_from_database(const Request& request, Words& command) {
+  namespace tooling = clang::tooling;
+  const std::string path = fs::absolute(request.path).lexically_normal();
+  const std::string file = database_for(request, path);
+  if (file.empty()) return;
+  std::string problem;
+  std::unique_ptr<tooling::CompilationDatabase> database =
+      tooling::JSONCompilationDatabase::loadFromFile(file, problem,
+                                                     tooling::JSONCommandLineSyntax::Gnu);
+  if (!database) {
+    ir::refuse(ir::DiagnosticId::UnreadableFile, {},
+               fmt::format("cannot read '{}': {}", file, problem));
+  }
+  database = tooling::expandResponseFiles(std::move(database), llvm::vfs::getRealFileSystem());
   const auto entries = database->getCompileCommands(path);
-  if (!entries.empty()) add_meaningful(entries[0].CommandLine, entries[0].Directory, command);
+  if (!entries.empty()) {
+    add_meaningful(entries[0].CommandLine, entries[0].Directory, command);
+  } else if (!request.database.empty()) {
+    ir::refuse(ir::DiagnosticId::UnreadableFile, {},
+               fmt::format("'{}' has no command for '{}'", file, path));
+  }
 }
 
 }  // namespace
@@ -74,7 +91,13 @@ std::vector<std::string> clang_command(const Request& request) {
                    "-idirafter",         PARACC_C_INCLUDES, "-fno-caret-diagnostics"};
   add_from_database(request, command);
   add_meaningful(request.flags, {}, command);
-  if (!request.language.empty()) command.insert(command.end(), {"-x", request.language});
+  if (!request.language.empty()) {
+    // GCC passes over a standard of the other language.
+    std::erase_if(command, [&](llvm::StringRef flag) {
+      return flag.starts_with("-std=") && flag.contains("++") != (request.language == "c++");
+    });
+    command.insert(command.end(), {"-x", request.language});
+  }
   command.insert(command.end(), {"--", request.path.string()});
   return command;
 }

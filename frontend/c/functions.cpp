@@ -32,6 +32,14 @@ class Bodies {
         !seen_.insert(function).second) {
       return;
     }
+    // A call of the runtime would be an error there.
+    if (function->isConstexpr() &&
+        !(isa<clang::CXXMethodDecl>(function) &&
+          cast<clang::CXXMethodDecl>(function)->getParent()->isLambda())) {
+      for (Pragma* pragma : unit_.pragmas_within(function->getSourceRange()))
+        pragma->out_of_reach = "a constexpr function";
+      return;
+    }
     std::vector<Instance> instances = instances_of(function, unit_);
     if (instances.empty()) instances.push_back({function, ""});
     llvm::append_range(found, instances);
@@ -100,31 +108,24 @@ bool can_hold(const clang::FunctionDecl* function) {
 
 // No call can be put around such a directive, so the host runs its code with no update. That is
 // right only while nothing is resident.
-void report_out_of_reach(const Pragma& pragma, std::vector<ir::Note> notes, Unit& unit,
-                         ir::HostFile& file) {
+void report_out_of_reach(const Pragma& pragma, Unit& unit, ir::HostFile& file) {
   if (!pragma.is_work() || pragma.kind == Pragma::Kind::EndScop) return;
-  const char* place = "a file in which Clang finds an error";
-  if (pragma.at.isMacroID()) place = "the middle of a macro";
-  if (!unit.is_in_main_file(pragma.at)) place = "an included file";
+  std::vector<ir::Note> notes;
+  if (unit.first_error) notes.push_back(*unit.first_error);
   if (pragma.kind != Pragma::Kind::Data) {
     file.out_of_reach = pragma.range;
     notes.push_back({.text = "so that its code sees current values, no data directive of the "
                              "program has any effect"});
   }
-  unit.diagnostics.report(ir::DiagnosticId::StaysOnHost, pragma.range,
-                          fmt::format("this {} stays on the host, because it stands in {}",
-                                      pragma.starts_region() ? "region" : "data", place),
-                          std::move(notes));
+  unit.diagnostics.report(
+      ir::DiagnosticId::StaysOnHost, pragma.range,
+      fmt::format("this {} stays on the host, because it stands in {}",
+                  pragma.starts_region() ? "region" : "data", pragma.out_of_reach),
+      std::move(notes));
 }
 
-void report_unclaimed(const Pragma& pragma, Unit& unit, ir::HostFile& file) {
+void report_misplaced(const Pragma& pragma, Unit& unit) {
   using enum Pragma::Kind;
-  std::vector<ir::Note> notes;
-  if (unit.first_error) notes.push_back(*unit.first_error);
-  if (unit.first_error || !unit.is_in_main_file(pragma.at) ||
-      (pragma.at.isMacroID() && pragma.next.isMacroID())) {
-    return report_out_of_reach(pragma, std::move(notes), unit, file);
-  }
   const char* text = "this directive must stand before a whole statement of a function";
   if (pragma.kind == Update) text = "update must stand between the statements of a block";
   if (pragma.kind == Scop) text = "this scop needs statements, and an endscop in the same block";
@@ -173,8 +174,18 @@ void read_functions(Unit& unit, ir::HostFile& file) {
     if (unit.launching.contains(function) && can_hold(function)) unit.holding[function] = position;
   }
   for (const Instance& body : bodies) outline_instance(body, unit, file);
-  for (const Pragma& pragma : unit.pragmas) {
-    if (!pragma.is_claimed) report_unclaimed(pragma, unit, file);
+  for (Pragma& pragma : unit.pragmas) {
+    if (!pragma.is_claimed && pragma.at.isMacroID() && pragma.next.isMacroID())
+      pragma.out_of_reach = "the middle of a macro";
+    if (!pragma.is_claimed && unit.first_error)
+      pragma.out_of_reach = "a file in which Clang finds an error";
+    // Even if a region has inlined it, since the host may call its function too.
+    if (!unit.is_in_main_file(pragma.at)) pragma.out_of_reach = "an included file";
+    if (!pragma.out_of_reach.empty()) {
+      report_out_of_reach(pragma, unit, file);
+    } else if (!pragma.is_claimed) {
+      report_misplaced(pragma, unit);
+    }
   }
 }
 

@@ -3,12 +3,26 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/CharInfo.h>
 
+#include "frontend/c/byte_copies.h"
 #include "frontend/c/held_calls.h"
 #include "frontend/c/instances.h"
 #include "frontend/c/outline.h"
 #include "frontend/c/translator.h"
 
 namespace paracc::frontend::c {
+namespace {
+
+bool declares(const clang::Stmt* scope, const std::string& name, const clang::Decl* apart_from) {
+  return contains(scope, [&](const clang::Stmt* stmt) {
+    const auto* all = dyn_cast<clang::DeclStmt>(stmt);
+    return all != nullptr && std::ranges::any_of(all->decls(), [&](const clang::Decl* each) {
+             const auto* named = dyn_cast<clang::NamedDecl>(each);
+             return named != nullptr && named != apart_from && named->getNameAsString() == name;
+           });
+  });
+}
+
+}  // namespace
 
 std::string HostStatements::obstacle() const {
   const clang::Stmt* body = function_->getBody();
@@ -132,6 +146,12 @@ void HostStatements::classify(llvm::ArrayRef<const clang::Stmt*> code, ir::Step&
     if (code.size() == 1 && declares_only_statics(code[0])) return;
     if (has_shared_code(code)) throw Unsupported{{}, "code that each thread of a team runs"};
     std::vector<const clang::CallExpr*> calls;
+    if (const clang::CallExpr* copy = code.size() == 1 ? lone_byte_copy(code[0], unit_) : nullptr) {
+      const std::vector<const clang::Stmt*> arguments(copy->arg_begin(), copy->arg_end());
+      step.code = Translator(function_, arguments, unit_, Purpose::Accesses).translate_host(calls);
+      step.sections = sections_of(copy, unit_);
+      return;
+    }
     auto accesses = Translator(function_, code, unit_, Purpose::Accesses).translate_host(calls);
     step.calls = held_calls(calls, code, accesses != nullptr, unit_.variables_of(function_), unit_);
     step.code = std::move(accesses);
@@ -172,13 +192,6 @@ void HostStatements::add_local(const clang::VarDecl* variable, const clang::Stmt
   if (!variable->hasLocalStorage() || function_->isTemplated()) return;
   ir::Local local{.declared_at = unit_.begin_of(variable->getLocation())};
   const std::string name = variable->getNameAsString();
-  const auto hides_it = [&](const clang::Stmt* stmt) {
-    const auto* others = dyn_cast<clang::DeclStmt>(stmt);
-    return others != nullptr && std::ranges::any_of(others->decls(), [&](const clang::Decl* each) {
-             const auto* other = dyn_cast<clang::NamedDecl>(each);
-             return other != nullptr && other != variable && other->getNameAsString() == name;
-           });
-  };
   if (variable->needsDestruction(*unit_.ast) != 0 || variable->hasAttr<clang::CleanupAttr>() ||
       (llvm::isa_and_nonnull<clang::ExprWithCleanups>(variable->getInit()) &&
        (type->isReferenceType() || is_standard(type, "initializer_list")))) {
@@ -187,7 +200,7 @@ void HostStatements::add_local(const clang::VarDecl* variable, const clang::Stmt
     local.reason = "the life of a structured binding ends";
   } else if (type->isReferenceType() || !unit_.variables_of(function_).escapes(variable)) {
     return;
-  } else if (variable->getStorageClass() == clang::SC_Register || contains(scope, hides_it)) {
+  } else if (variable->getStorageClass() == clang::SC_Register || declares(scope, name, variable)) {
     local.reason = fmt::format("the life of {} ends", name);
   } else {
     local.name = name;
@@ -203,6 +216,27 @@ void HostStatements::add_locals(const clang::Stmt* stmt, const clang::Stmt* scop
     if (const auto* variable = dyn_cast<clang::VarDecl>(declaration))
       add_local(variable, scope, locals);
   }
+}
+
+bool HostStatements::add_scalars(const ir::Step& step, const clang::Stmt* loop,
+                                 std::vector<ir::Local>& locals) const {
+  if (step.kind != ir::Step::Kind::Access || !step.calls.empty() || !step.sections.empty())
+    return false;
+  if (!step.code) return true;
+  for (const ir::Capture& capture : step.code->captures) {
+    if (capture.passing == ir::Passing::Array) return false;
+    if (!capture.is_aliasable) continue;
+    // A variable, or a member of one, whose name holds before the loop and throughout it.
+    const std::string& name = capture.spelling;
+    const bool is_in_this = name.starts_with("this->");
+    if (name.find_first_of("-[(", is_in_this ? std::string_view("this->").size() : 0) !=
+            std::string::npos ||
+        declares(loop, name.substr(0, name.find('.')), nullptr)) {
+      return false;
+    }
+    locals.push_back({.name = name, .is_still_used = true});
+  }
+  return true;
 }
 
 // It only steps through the elements where they lie, or copies ones that no region can write.

@@ -27,6 +27,10 @@ class HostStatements {
   void add_locals(const clang::Stmt* stmt, const clang::Stmt* scope,
                   std::vector<ir::Local>& locals) const;
 
+  // Those that a step of a loop's head touches. False if it touches anything else.
+  bool add_scalars(const ir::Step& step, const clang::Stmt* loop,
+                   std::vector<ir::Local>& locals) const;
+
   bool starts_threads(const clang::Stmt* stmt) const;
   // Whether arrays can stay on the device from one iteration to the next.
   bool is_quiet(const clang::CXXForRangeStmt* loop) const;

@@ -98,13 +98,17 @@ void watch_pragmas(clang::Preprocessor& preprocessor, Unit& unit) {
   preprocessor.AddPragmaHandler(new Handler("scop", Pragma::Kind::Scop, unit));
   preprocessor.AddPragmaHandler(new Handler("endscop", Pragma::Kind::EndScop, unit));
   preprocessor.addPPCallbacks(std::make_unique<ForeignPragmas>(preprocessor, unit));
-  preprocessor.setTokenWatcher([&unit](const clang::Token& token) {
-    if (token.isAnnotation()) return;
-    for (Pragma& pragma : llvm::reverse(unit.pragmas)) {
-      if (pragma.next.isValid()) break;
-      pragma.next = token.getLocation();
-    }
-  });
+  preprocessor.setTokenWatcher(
+      [&unit, last = clang::SourceLocation()](const clang::Token& token) mutable {
+        if (token.isAnnotation()) return;
+        if (token.is(clang::tok::semi) && unit.is_in_main_file(token.getLocation()))
+          unit.semicolons[last] = token.getLocation();
+        last = token.getLocation();
+        for (Pragma& pragma : llvm::reverse(unit.pragmas)) {
+          if (pragma.next.isValid()) break;
+          pragma.next = token.getLocation();
+        }
+      });
 }
 
 }  // namespace paracc::frontend::c

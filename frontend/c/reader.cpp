@@ -16,13 +16,19 @@ namespace {
 // The user's compiler has the last word on errors, so the first is only remembered.
 class Session : public clang::DiagnosticConsumer {
  public:
-  Session(ir::Sources& sources, ir::Diagnostics& diagnostics, ir::HostFile& file,
-          std::vector<std::filesystem::path>& included)
-      : sources_(sources), diagnostics_(diagnostics), file_(file), included_(included) {}
+  Session(const Request& request, ir::Sources& sources, ir::Diagnostics& diagnostics,
+          ir::HostFile& file, std::vector<std::filesystem::path>& included)
+      : path_(request.path),
+        is_last_word_(request.language.empty()),
+        sources_(sources),
+        diagnostics_(diagnostics),
+        file_(file),
+        included_(included) {}
 
   void begin(clang::CompilerInstance& compiler) {
     unit_ = std::make_unique<Unit>(compiler.getSourceManager(), compiler.getLangOpts(), sources_,
                                    diagnostics_);
+    unit_->first_error = obstacle_;
     watch_pragmas(compiler.getPreprocessor(), *unit_);
   }
 
@@ -38,6 +44,7 @@ class Session : public clang::DiagnosticConsumer {
   // Exceptions may not pass through Clang's frames.
   void finish(clang::ASTContext& ast) {
     try {
+      if (obstacle_ && is_last_word_) refuse_obstacle();
       unit_->ast = &ast;
       file_.source = &unit_->file_of(unit_->files.getMainFileID());
       file_.is_cxx = ast.getLangOpts().CPlusPlus;
@@ -55,22 +62,30 @@ class Session : public clang::DiagnosticConsumer {
     llvm::SmallString<128> text;
     found.FormatDiagnostic(text);
     const clang::SourceLocation at = found.getLocation();
-    if (!unit_) {
-      if (problem_.empty()) problem_ = text.str();
-    } else if (!unit_->first_error &&
-               (level == clang::DiagnosticsEngine::Fatal || !unit_->files.isInSystemHeader(at))) {
+    if (!obstacle_ && (!unit_ || level == clang::DiagnosticsEngine::Fatal))
+      obstacle_ = {unit_ ? unit_->range({at, at}) : ir::SourceRange(), text.str().str()};
+    if (unit_ && !unit_->first_error &&
+        (level == clang::DiagnosticsEngine::Fatal || !unit_->files.isInSystemHeader(at))) {
       unit_->first_error = {unit_->range({at, at}), text.str().str()};
     }
   }
 
-  void conclude(const std::filesystem::path& path) const {
+  void conclude() const {
     if (failure_) std::rethrow_exception(failure_);
-    if (file_.source != nullptr) return;
-    ir::refuse(ir::DiagnosticId::UnreadableFile, {},
-               fmt::format("cannot read '{}': {}", path.string(), problem_));
+    if (file_.source == nullptr) refuse_obstacle();
   }
 
  private:
+  [[noreturn]] void refuse_obstacle() const {
+    const ir::Note cause = obstacle_.value_or(ir::Note{.text = "Clang gives no reason"});
+    if (cause.range.file == nullptr) {
+      ir::refuse(ir::DiagnosticId::UnreadableFile, {},
+                 fmt::format("cannot read '{}': {}", path_.string(), cause.text));
+    }
+    ir::refuse(ir::DiagnosticId::UnreadableFile, cause.range, cause.text,
+               {{.text = "give the file's flags with -I and -D, or its build folder with -p"}});
+  }
+
   void list_included(const clang::SourceManager& files) {
     for (unsigned position = 0; position < files.local_sloc_entry_size(); ++position) {
       const clang::SrcMgr::SLocEntry& entry = files.getLocalSLocEntry(position);
@@ -82,12 +97,14 @@ class Session : public clang::DiagnosticConsumer {
     }
   }
 
+  std::filesystem::path path_;
+  bool is_last_word_;  // No compiler follows that could report a missing file.
   ir::Sources& sources_;
   ir::Diagnostics& diagnostics_;
   ir::HostFile& file_;
   std::vector<std::filesystem::path>& included_;
   std::unique_ptr<Unit> unit_;
-  std::string problem_;
+  std::optional<ir::Note> obstacle_;  // a bad flag or a missing file
   std::exception_ptr failure_;
 };
 
@@ -123,13 +140,13 @@ void paracc_read_c(const paracc::frontend::c::Request& request, paracc::ir::Sour
                    std::vector<std::filesystem::path>& included) {
   namespace c = paracc::frontend::c;
   try {
-    c::Session session(sources, diagnostics, file, included);
+    c::Session session(request, sources, diagnostics, file, included);
     const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
     clang::tooling::ToolInvocation invocation(c::clang_command(request),
                                               std::make_unique<c::Action>(session), files.get());
     invocation.setDiagnosticConsumer(&session);
     invocation.run();
-    session.conclude(request.path);
+    session.conclude();
   } catch (const paracc::ir::Refusal& refusal) {
     if (refusal.diagnostic) diagnostics.report(*refusal.diagnostic);
   }

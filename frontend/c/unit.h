@@ -36,6 +36,7 @@ struct Pragma {
   ir::SourceRange clauses;
   std::vector<std::string> words;
   bool is_claimed = false;
+  std::string_view out_of_reach;  // the kind of place where it stands, if nothing can be put there
 
   bool starts_region() const { return kind == Kind::Kernel || kind == Kind::Scop; }
   // Whether the host's code must do something for it.
@@ -72,6 +73,8 @@ class Unit {
   ir::Diagnostics& diagnostics;
   clang::ASTContext* ast = nullptr;
   std::deque<Pragma> pragmas;
+  // Of the main file, by the token before each. Directives or empty macros may lie between.
+  std::map<clang::SourceLocation, clang::SourceLocation> semicolons;
   std::optional<ir::Note> first_error;  // of Clang's, outside system headers
   // The functions that have regions, or call one that has.
   std::set<const clang::FunctionDecl*> launching;

@@ -105,6 +105,7 @@ class Planner {
       case Kind::Loop: break;
     }
     is_live = follow_all(step.head, is_live);
+    if (is_live) end_lives(step, step.end, plan_[&step].before);
     const bool ever_live = is_live || launches(step);
     for (Step& part : step.parts) follow(part, step.kind == Kind::Loop ? ever_live : is_live);
     return ever_live;
@@ -133,9 +134,9 @@ class Planner {
       return false;
     }
     const bool resumes = !step.calls.empty() && step.calls[0].resumed.file != nullptr;
-    if (step.code && (is_live || resumes)) {
+    if ((step.code || !step.sections.empty()) && (is_live || resumes)) {
       plan_[&step].before.push_back({Action::Access});
-      announced_.push_back(&step);
+      if (step.code) announced_.push_back(&step);
     }
     if (step.calls.empty()) return is_live;
     plan_[&step].before.push_back({Action::Hold});

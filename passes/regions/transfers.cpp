@@ -193,8 +193,15 @@ class Accountant {
       state_.stale_on_host.clear();
       state_.stale_on_device.clear();
     }
-    if (!step.code) return;
-    for (const Capture& capture : step.code->captures) {
+    std::vector<Capture> captures = step.code ? step.code->captures : std::vector<Capture>();
+    for (const Section& bytes : step.sections) {
+      captures.push_back({.passing = Passing::Array,
+                          .name = bytes.name,
+                          .is_read = bytes.goes_to_host,
+                          .is_written = bytes.goes_to_device,
+                          .may_be_null = true});
+    }
+    for (const Capture& capture : captures) {
       const std::string& name = capture.name;
       if (capture.passing != Passing::Array) continue;
       if (resident_.contains(name)) {
@@ -203,7 +210,10 @@ class Accountant {
         continue;
       }
       const char* verb = capture.is_written ? "writes" : "reads";
-      if (state_.newer.contains(name)) {
+      if (capture.is_written && !step.sections.empty()) {
+        if (state_.newer.contains(name))
+          say(step.range, name, stays, "the host overwrites that part");
+      } else if (state_.newer.contains(name)) {
         say(step.range, name, "comes to the host in part",
             fmt::format("the host {} that part", verb));
       } else if (!state_.newer.empty() && capture.may_be_null && !state_.on_device.contains(name)) {
@@ -217,6 +227,12 @@ class Accountant {
 
   void visit_sections(const Step& step) {
     const bool is_update = step.kind == Kind::Update;
+    if (file_.out_of_reach.file != nullptr) {
+      for (const Section& section : step.sections)
+        say(step.range, section.name, stays,
+            "nothing is resident, for the sake of a directive that is out of reach");
+      return is_update ? void() : visit(step.parts[0]);
+    }
     const Names outer = resident_;
     for (const Section& section : step.sections) {
       const bool moves = is_update || !outer.contains(section.name);

@@ -11,9 +11,15 @@ using Bytes = boost::icl::right_open_interval<uintptr_t>;
 using ByteSet = boost::icl::interval_set<uintptr_t, std::less, Bytes>;
 using boost::icl::contains;
 using boost::icl::hull;
-using boost::icl::intersects;
 using boost::icl::is_empty;
 using boost::icl::length;
+
+inline bool intersects(Bytes one, Bytes other) { return boost::icl::intersects(one, other); }
+
+// Boost may not be asked to search a set for an empty range.
+inline bool intersects(const ByteSet& set, Bytes range) {
+  return !is_empty(range) && boost::icl::intersects(set, range);
+}
 
 inline const Bytes all_memory(0, UINTPTR_MAX);
 

@@ -59,9 +59,9 @@ void run_region(const parac_region& region, va_list arguments, std::unique_lock<
 
 template <typename Action>
 void on_object(size_t bytes, va_list arguments, const Action& action) {
-  if (!flow_holds_data()) return;
+  if (!flow_holds_data() || bytes == 0) return;
   const Bytes object = bytes_at(va_arg(arguments, const char*), bytes);
-  or_stop("the host uses a variable", [&](auto& /*lock*/) { action(object); });
+  or_stop("the host uses an object", [&](auto& /*lock*/) { action(object); });
 }
 
 }  // namespace
@@ -132,6 +132,15 @@ void parac_forget(size_t bytes, ...) {
   va_start(arguments, bytes);
   parac::on_object(bytes, arguments, parac::forget_in_flow);
   va_end(arguments);
+}
+
+void parac_host_range(int is_overwritten, ...) {
+  va_list arguments;
+  va_start(arguments, is_overwritten);
+  const char* begin = va_arg(arguments, const char*);
+  const auto bytes = static_cast<size_t>(va_arg(arguments, const char*) - begin);
+  va_end(arguments);
+  is_overwritten != 0 ? parac_forget(bytes, begin) : parac_host_reads(bytes, begin);
 }
 
 void parac_hold() { parac::is_held = true; }

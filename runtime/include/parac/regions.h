@@ -18,6 +18,9 @@ struct parac_region;
 
 #define PARAC_HIDDEN __attribute__((visibility("hidden")))
 #define PARAC_UNTIL(end) __attribute__((cleanup(end), unused))
+/* Compilers do not judge the indentation of a statement that a macro starts. */
+#define PARAC_DO(calls) calls
+#define PARAC_PAST(pointer, bytes) ((const char*)(pointer) + (bytes))
 
 /* The arguments are those that the region lists. Gives 0 if the host must run the region itself,
    and then call parac_leave_host. */
@@ -35,6 +38,9 @@ void parac_flush(void);
 void parac_host_reads(__SIZE_TYPE__ bytes, ...);
 void parac_host_writes(__SIZE_TYPE__ bytes, ...);
 void parac_forget(__SIZE_TYPE__ bytes, ...);
+/* For memcpy and its kin: the first byte that it reads or overwrites, and the one after the last.
+ */
+void parac_host_range(int is_overwritten, ...);
 
 /* From a hold until the next flush, a function that is called need not flush before it returns. */
 void parac_hold(void);

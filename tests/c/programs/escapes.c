@@ -1,4 +1,5 @@
 // The host sees current values however it gets at them, and however it leaves a loop.
+// flags: -fopenmp
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 #define TWO_STATEMENTS(v) \
   v[1] += v[2];           \
   v[2] = 0
+
+#define UP_TO(i, n) for (int i = 0; i < (n); i++)
 
 static long global[N];
 static long* alias;
@@ -54,6 +57,53 @@ failed:
   return (int)v[5];
 }
 
+// Macros hide the heads of these loops, and the device moves their ends.
+static long with_hidden_heads(void) {
+  static long limit = 3;
+  long rounds = 0;
+  UP_TO(t, limit) {
+    long* end = &limit;
+    rounds++;
+#pragma opi kernel
+    for (int i = 0; i < 2; i++) *end += t < 2;
+    if (t == 0) continue;
+    add(global, 1);
+  }
+  UP_TO(t, global[0] % 50) {
+    add(global, -1);
+    rounds += global[1]
+#ifdef N
+              + 1
+#endif
+        ;
+  };
+  return rounds;
+}
+
+// Each thread has arrays of its own on the device.
+static void* work(void* own) {
+  for (int t = 0; t < 20; t++) add(own, t);
+  return own;
+}
+
+static void with_threads(void) {
+  static long rows[4][N];
+#pragma omp parallel for num_threads(4)
+  for (int k = 0; k < 4; k++) work(rows[k]);
+  add(global, rows[3][5]);
+}
+
+static void with_a_team(void) {
+  int next = 0;
+  add(global, 1);
+#pragma omp parallel num_threads(3)
+  {
+#pragma omp critical
+    global[next++] *= 2;
+  }
+  add(global, 1);
+}
+
 int main(void) {
   alias = global + N / 2;
   peek = print_global;
@@ -79,6 +129,10 @@ int main(void) {
     }
   printf("%ld %d\n", recursive(3), with_goto(global));
 
+  printf("%ld\n", with_hidden_heads());
+  with_threads();
+  with_a_team();
+
   // The address of a freed array comes round again.
   for (int t = 0; t < 3; t++) {
     long* fresh = calloc(N, sizeof *fresh);
@@ -99,4 +153,4 @@ int main(void) {
   printf("%ld\n", hash);
 }
 // explain: the host may touch it, because of a call through a pointer
-// explain: because of the call of 'memmove', which paracc cannot see into
+// explain: because of the call of 'free', which paracc cannot see into

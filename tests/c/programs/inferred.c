@@ -1,6 +1,7 @@
 // With no directive for data, each array of 8,000 bytes crosses once each way in each function.
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define N 1000
 
@@ -39,15 +40,27 @@ static int leaving_early(double* u) {
   }
 }
 
+static void counting(const double* u) {
+  static int counts[4], totals[12];
+  for (int t = 0; t < 3; t++) {
+    memset(counts, 0, sizeof counts);
+#pragma opi kernel
+    for (int i = 0; i < N; i++) counts[i % 4] += u[i] > 510 + t;
+    memcpy(totals + 4 * t, counts, 4 * sizeof(int));
+  }
+  printf("%d %d\n", totals[1], totals[11]);
+}
+
 int main(void) {
   double *u = malloc(N * sizeof *u), *v = malloc(N * sizeof *v);
   for (int i = 0; i < N; i++) u[i] = i % 13;
   swapping(u, v);
   printf("%d\n", leaving_early(u));
+  counting(u);
   printf("%.17g %.17g\n", u[7], v[N - 1]);
 }
 // at most: bytes_to_device 8500
 // at most: bytes_to_host 17500
-// explain: u goes to the device once, for the whole loop at line 31: the region reads it
+// explain: u goes to the device once, for the whole loop at line 32: the region reads it
 // explain: scratch is not copied: its life ends
 // explain: what step uses stays on the device: paracc follows the call

@@ -1,0 +1,24 @@
+// How statements are put together.
+#pragma once
+
+#include "frontend/c/unit.h"
+
+namespace paracc::frontend::c {
+
+const clang::Stmt* without_labels(const clang::Stmt* stmt);
+// The one statement that a macro puts in braces, or in `do { } while (0)`.
+const clang::Stmt* without_wrapper(const clang::Stmt* stmt, const clang::ASTContext& ast);
+// Whether its range takes in its last `;` or `}`.
+bool is_closed(const clang::Stmt* stmt);
+
+// In the order in which they run.
+struct LoopParts {
+  const clang::Stmt* start = nullptr;
+  const clang::Expr* condition = nullptr;
+  const clang::Stmt* body = nullptr;
+  const clang::Expr* next = nullptr;
+  bool declares_condition = false;
+};
+LoopParts parts_of(const clang::Stmt* loop);
+
+}  // namespace paracc::frontend::c
