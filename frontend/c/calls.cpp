@@ -53,14 +53,23 @@ const clang::FunctionDecl* Translator::definition_of(const clang::CallExpr* call
   }
   if (unit_.launching.contains(definition))
     refuse(fmt::format("the call of '{}', which has regions of its own", name));
-  if (method != nullptr && method->getParent()->isLambda() &&
-      std::ranges::any_of(method->getParent()->captures(), [](const clang::LambdaCapture& capture) {
-        return capture.getCaptureKind() != clang::LCK_ByRef ||
-               capture.getCapturedVar()->isInitCapture();
-      })) {
-    refuse("a lambda that keeps copies");
-  }
+  if (method != nullptr && method->getParent()->isLambda()) check_captures(method->getParent());
   return definition;
+}
+
+// The copy of a variable that never changes is as good as a reference to it.
+void Translator::check_captures(const clang::CXXRecordDecl* closure) const {
+  for (const clang::LambdaCapture& capture : closure->captures()) {
+    if (!capture.capturesVariable()) refuse("a lambda that captures this, or an array's length");
+    const clang::ValueDecl* variable = capture.getCapturedVar();
+    const auto* owner = dyn_cast<clang::FunctionDecl>(variable->getDeclContext());
+    const bool is_as_good = capture.getCaptureKind() == clang::LCK_ByRef ||
+                            (owner != nullptr && variable->getType()->isScalarType() &&
+                             closure->getLambdaCallOperator()->isConst() &&
+                             unit_.variables_of(owner).is_fixed(variable));
+    if (!is_as_good || variable->isInitCapture())
+      refuse(fmt::format("a lambda that keeps a copy of '{}'", variable->getNameAsString()));
+  }
 }
 
 std::optional<Place> Translator::receiver(const clang::CallExpr* call, Arguments& arguments) {
@@ -148,7 +157,9 @@ Place Translator::call_place(const clang::CallExpr* call) {
   if (call->isGLValue() && call->getType().isConstQualified() &&
       unit_.scalar_type(call->getType()) &&
       (is_math(call) || only_result(definition_of(call)) == nullptr)) {
-    return temporary(call);
+    Place copied = temporary(call);
+    copied.object->is_snapshot = true;
+    return copied;
   }
   Place result;
   with_only_result(call, [&](const clang::Expr* expr) {

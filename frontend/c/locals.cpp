@@ -14,6 +14,12 @@ bool is_small(const ir::Expr& expr) {
   return !ir::contains(expr, [&](const ir::Expr& /*part*/) { return ++nodes > largest_argument; });
 }
 
+// It needs no members, since its body names the variables themselves.
+bool is_closure(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->isLambda();
+}
+
 }  // namespace
 
 Object& Translator::new_object(Object object) {
@@ -26,6 +32,7 @@ Object& Translator::declare_local(const std::string& name, ir::SourceRange range
   if (type.isDestructedType() != clang::QualType::DK_none)
     refuse(fmt::format("an object of type '{}', which has a destructor", unit_.name_of(type)));
   Object& object = new_object({.name = name, .range = range, .type = type});
+  if (is_closure(type)) return object;
   if (type->isPointerType() || type->isReferenceType() || is_standard(type, "span")) {
     object.can_move = type->isPointerType();
   } else if (type->isArrayType()) {
@@ -108,7 +115,11 @@ void Translator::initialise(const Place& target, const clang::Expr* initial) {
   const clang::QualType type = target.type;
   const auto* list = dyn_cast<clang::InitListExpr>(initial);
   if (list != nullptr && list->isTransparent()) return initialise(target, list->getInit(0));
-  if (type->isReferenceType()) return point(*target.object, place(initial));
+  if (type->isReferenceType()) {
+    const Place referent = place(initial);
+    if (referent.object->is_snapshot) refuse("a reference to whichever object a call chooses");
+    return point(*target.object, referent);
+  }
   if (isa<clang::ImplicitValueInitExpr>(initial)) return clear(target);
   if (type->isPointerType()) return point(lone_object(target), pointer(initial));
   if (is_standard(type, "span")) {
@@ -130,8 +141,9 @@ void Translator::initialise(const Place& target, const clang::Expr* initial) {
     const ir::Expr condition = truth(choice->getCond());
     const ir::Stmt then = collect([&] { initialise(target, choice->getTrueExpr()); });
     emit(ir::If{condition, then, collect([&] { initialise(target, choice->getFalseExpr()); })});
-  } else if (const auto* lambda = dyn_cast<clang::LambdaExpr>(initial);
-             lambda == nullptr || lambda->capture_size() > 0) {
+  } else if (isa<clang::LambdaExpr>(initial)) {
+    check_captures(type->getAsCXXRecordDecl());
+  } else {
     const llvm::SaveAndRestore last_resort(initialising_, initial);
     copy(target, place(initial));
   }
@@ -172,6 +184,7 @@ void Translator::clear(const Place& target) {
 }
 
 void Translator::copy(const Place& target, const Place& source) {
+  if (is_closure(target.type)) return check_captures(target.type->getAsCXXRecordDecl());
   if (is_standard(target.type, "span")) refuse("a copy of an object that holds a std::span");
   if (const clang::RecordDecl* record = target.type->getAsRecordDecl()) {
     const auto* derived = dyn_cast<clang::CXXRecordDecl>(record);

@@ -57,6 +57,9 @@ struct Object {
   ir::Symbol input;  // its value when the region starts
   ir::Expr value;    // in place of a symbol, if it is known not to change
 
+  // A copy of what a call chose, which later changes to that would miss.
+  bool is_snapshot = false;
+
   // An array
   std::vector<ir::Expr> extents;
   ir::Expr known_rows;

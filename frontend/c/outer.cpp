@@ -41,10 +41,6 @@ std::string Translator::spelling_of(const clang::ValueDecl* variable) {
 Place Translator::outer_variable(const clang::ValueDecl* variable) {
   const clang::QualType type = variable->getType().getNonReferenceType();
   if (!isa<clang::VarDecl, clang::BindingDecl>(variable)) refuse("a pointer to a function");
-  // A lambda that is called in the region may mention the region's own variables.
-  for (const Frame& frame : llvm::reverse(frames_)) {
-    if (frame.variables.contains(variable)) refuse("a lambda that uses a variable of the region");
-  }
   const std::string spelling = spelling_of(variable);
   if (Object* table = table_of(dyn_cast<clang::VarDecl>(variable), spelling.empty()))
     return place_of(*table, type);

@@ -11,7 +11,9 @@ std::string construct_of(const clang::Expr* expr) {
   if (isa<clang::StringLiteral, clang::PredefinedExpr>(expr)) return "a string";
   if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(expr)) return "new or delete";
   if (isa<clang::CXXThrowExpr>(expr)) return "a throw";
-  if (isa<clang::LambdaExpr>(expr)) return "a lambda";
+  if (isa<clang::CXXStdInitializerListExpr>(expr)) return "a std::initializer_list";
+  if (isa<clang::UnaryOperator, clang::BinaryOperator>(expr))
+    return "the result of an operator that is used as an object";
   if (isa<clang::AtomicExpr>(expr)) return "an atomic operation";
   if (isa<clang::VAArgExpr>(expr)) return "va_arg";
   if (isa<clang::UnaryExprOrTypeTraitExpr>(expr)) return "the size of a variable-length array";
@@ -62,10 +64,11 @@ Place Translator::place(const clang::Expr* expr) {
 }
 
 Place Translator::variable(const clang::ValueDecl* variable) {
-  const auto& known = frames_.back().variables;
-  const auto found = known.find(variable);
-  if (found == known.end()) return outer_variable(variable);
-  Object& object = *found->second;
+  // A lambda names those of the functions around it.
+  const auto frame = std::ranges::find_if(
+      frames_, [&](const Frame& each) { return each.variables.contains(variable); });
+  if (frame == frames_.end()) return outer_variable(variable);
+  Object& object = *frame->variables.at(variable);
   if (variable->getType()->isReferenceType() && object.target) return *object.target;
   return place_of(object, variable->getType().getNonReferenceType());
 }

@@ -139,14 +139,18 @@ void Translator::c_loop(const clang::Expr* condition, const clang::Stmt* body,
   emit(ir::While{header, goes_on, inside, scoped(step)});
 }
 
-// `while (i-- > 0) body` is `for (; i > 0; --i) body with i - 1`, and one more step.
+// `while (i-- > 0) body` is `for (; i > 0; --i) body with i - 1`, and one more step. So are the
+// other loops whose condition steps the counter.
 bool Translator::countdown(const clang::Expr* condition, const clang::Stmt* body,
                            const ir::LoopHeader& header) {
-  const auto* test = dyn_cast<clang::BinaryOperator>(bare(condition));
-  if (test == nullptr || test->getOpcode() != clang::BO_GT) return false;
-  const auto* step = dyn_cast<clang::UnaryOperator>(bare(test->getLHS()));
-  const ir::Expr limit = constant(test->getRHS());
-  if (step == nullptr || step->getOpcode() != clang::UO_PostDec || !limit) return false;
+  const auto* test = dyn_cast<clang::BinaryOperator>(condition->IgnoreParenImpCasts());
+  const auto* step = dyn_cast<clang::UnaryOperator>(
+      test != nullptr ? test->getLHS()->IgnoreParenImpCasts() : condition->IgnoreParenImpCasts());
+  if (step == nullptr || !step->isIncrementDecrementOp() ||
+      (test != nullptr && (!(test->isRelationalOp() || test->isEqualityOp()) ||
+                           test->getRHS()->HasSideEffects(*unit_.ast)))) {
+    return false;
+  }
   const auto* name = dyn_cast<clang::DeclRefExpr>(bare(step->getSubExpr()));
   if (name == nullptr || !name->getType()->isIntegerType() ||
       unit_.variables_of(frames_.back().function).escapes(name->getDecl())) {
@@ -161,15 +165,22 @@ bool Translator::countdown(const clang::Expr* condition, const clang::Stmt* body
   };
   if (contains(body, changes_it)) return false;
   const Place counter = place(name);
-  const ir::Expr lower =
-      operate(ir::Op::Subtract, load(counter), ir::integer(1, ir::Type::Int), at_);
-  const ir::Stmt down = collect([&] { store(counter, lower); });
-  const ir::Expr goes_on = operate(ir::Op::Greater, load(counter), limit, at_);
-  counter.object->value = lower;
+  const ir::Expr next = converted(type_of(name->getType()),
+                                  operate(step->isIncrementOp() ? ir::Op::Add : ir::Op::Subtract,
+                                          load(counter), ir::integer(1, ir::Type::Int), at_));
+  const ir::Stmt advance = collect([&] { store(counter, next); });
+  ir::Expr goes_on = step->isPrefix() ? next : load(counter);
+  const ir::Stmt effects = collect([&] {
+    goes_on = test == nullptr
+                  ? converted(ir::Type::Bool, goes_on)
+                  : operate(op_of(test->getOpcode()).value(), goes_on, value(test->getRHS()), at_);
+  });
+  if (!ir::is_empty(effects)) return false;
+  counter.object->value = next;
   const ir::Stmt inside = loop_body(body, header.label, true);
   counter.object->value = nullptr;
-  emit(ir::While{header, goes_on, inside, down});
-  out_->push_back(down);
+  emit(ir::While{header, goes_on, inside, advance});
+  out_->push_back(advance);
   return true;
 }
 

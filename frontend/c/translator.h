@@ -140,6 +140,7 @@ class Translator {
   void call_into(const clang::CallExpr* call, const std::optional<Place>& result);
   void construct(const Place& target, const clang::CXXConstructExpr* construction);
   const clang::FunctionDecl* definition_of(const clang::CallExpr* call) const;
+  void check_captures(const clang::CXXRecordDecl* closure) const;
   std::optional<Place> receiver(const clang::CallExpr* call, Arguments& arguments);
   // Runs `body` in the callee's frame.
   void inline_call(const clang::FunctionDecl* callee, std::optional<Place> self,
@@ -198,6 +199,7 @@ class Translator {
 
 // The expression without what changes neither its value nor its object.
 const clang::Expr* bare(const clang::Expr* expr);
+std::optional<ir::Op> op_of(clang::BinaryOperatorKind kind);
 ir::Expr converted(ir::Type type, const ir::Expr& value);
 // With C's promotions. Longs that are literals are added at once.
 ir::Expr operate(ir::Op op, const ir::Expr& left, const ir::Expr& right,

@@ -7,6 +7,10 @@
 namespace paracc::frontend::c {
 namespace {
 
+ir::Expr promoted(const ir::Expr& value) { return converted(ir::promoted(value->type), value); }
+
+}  // namespace
+
 std::optional<ir::Op> op_of(clang::BinaryOperatorKind kind) {
   using enum ir::Op;
   switch (kind) {
@@ -30,10 +34,6 @@ std::optional<ir::Op> op_of(clang::BinaryOperatorKind kind) {
   }
 }
 
-ir::Expr promoted(const ir::Expr& value) { return converted(ir::promoted(value->type), value); }
-
-}  // namespace
-
 const clang::Expr* bare(const clang::Expr* expr) {
   expr = expr->IgnoreParens();
   if (const auto* full = dyn_cast<clang::FullExpr>(expr)) return bare(full->getSubExpr());
@@ -55,7 +55,10 @@ ir::Expr converted(ir::Type type, const ir::Expr& value) {
   if (value->type == type) return value;
   if (value->is_literal())
     return ir::literal(type, ir::convert(value->value, value->type, type), value->range);
-  if (type != ir::Type::Bool) return ir::cast(type, value);
+  // A comparison with 0 would hide that `found |= x[i] > 0` is a reduction.
+  const bool joins_bits =
+      value->is(ir::Op::BitOr) || value->is(ir::Op::BitAnd) || value->is(ir::Op::BitXor);
+  if (type != ir::Type::Bool || joins_bits) return ir::cast(type, value);
   if (value->is(ir::Op::Cast) && value->operands[0]->type == type) return value->operands[0];
   return operate(ir::Op::NotEqual, value, ir::integer(0, ir::Type::Int), value->range);
 }
@@ -158,6 +161,12 @@ ir::Expr Translator::value(const clang::Expr* expr) {
     return chosen(
         truth(choice->getCond()), [&] { return value(choice->getTrueExpr()); },
         [&] { return value(choice->getFalseExpr()); });
+  }
+  if (const auto* choice = dyn_cast<clang::BinaryConditionalOperator>(expr)) {
+    const ir::Expr first = bound(value(choice->getCommon()), "first");
+    return chosen(
+        converted(ir::Type::Bool, first), [&] { return converted(type, first); },
+        [&] { return converted(type, value(choice->getFalseExpr())); });
   }
   if (const auto* held = dyn_cast<clang::MaterializeTemporaryExpr>(expr))
     return value(held->getSubExpr());

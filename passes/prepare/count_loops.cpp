@@ -1,7 +1,10 @@
 // Makes a range loop of each C-style loop that counts.
 #include <algorithm>
+#include <ranges>
 
 #include "passes/passes.h"
+#include "passes/prepare/loop_end.h"
+#include "passes/regions/regions.h"
 #include "passes/support/linear.h"
 #include "passes/support/queries.h"
 #include "passes/support/substitute.h"
@@ -11,24 +14,15 @@ namespace {
 
 struct Count {
   Symbol counter;
-  Expr start;  // null if the statement before the loop does not tell
+  Expr start;  // null if the statements before the loop do not tell
   Expr end;
   Expr step;
   Stmt body;
+  bool may_start_beyond = false;
 };
 
 Expr without_casts(const Expr& expr) {
   return expr->is(Op::Cast) && is_integer(expr->type) ? without_casts(expr->operands[0]) : expr;
-}
-
-Op mirrored(Op comparison) {
-  switch (comparison) {
-    case Op::Less: return Op::Greater;
-    case Op::LessEqual: return Op::GreaterEqual;
-    case Op::Greater: return Op::Less;
-    case Op::GreaterEqual: return Op::LessEqual;
-    default: return comparison;
-  }
 }
 
 // What `counter = counter + step` adds, as a long, or null.
@@ -42,65 +36,57 @@ Expr step_of(const Store& store) {
   return sum->is(Op::Add) ? amount : tidy(subtract(integer(0), amount));
 }
 
-// Where the loop `counter comparison limit` stops, or null if it may wrap round instead.
-Expr end_of(Op comparison, const Expr& limit, const Expr& step, Type counter) {
-  const int64_t direction = constant_of(step).value_or(1);
-  const bool is_unit = step->is_literal() && (direction == 1 || direction == -1);
-  const bool can_wrap = counter != Type::Int && counter != Type::Long;
-  const bool rises = comparison == Op::Less || comparison == Op::LessEqual;
-  const Expr bound = converted(Type::Long, limit);
-  if (comparison == Op::NotEqual) return is_unit && !can_wrap ? bound : nullptr;
-  if (comparison == Op::Equal || direction == 0 || rises != (direction > 0)) return nullptr;
-  const bool is_strict = comparison == Op::Less || comparison == Op::Greater;
-  const bool is_far_from_wrapping =
-      rises && bytes_of(counter) >= 4 && step->is_literal() && direction < 1 << 16;
-  if (can_wrap && !(is_unit && is_strict) && !is_far_from_wrapping) return nullptr;
-  return is_strict ? bound : tidy(add(bound, integer(rises ? 1 : -1)));
-}
-
-Expr value_given(const Stmt& stmt, const Symbol& counter) {
-  const auto* declaration = stmt->as<Declare>();
-  if (declaration != nullptr && declaration->symbol == counter && !declaration->values.empty()) {
-    return declaration->values[0];
+// By the statements before the loop, of which those for other variables may come last.
+Expr value_given(const std::vector<Stmt>& before, const Symbol& counter) {
+  SymbolSet written;
+  for (const Stmt& stmt : std::views::reverse(before)) {
+    const auto* declaration = stmt->as<Declare>();
+    const auto* store = stmt->as<Store>();
+    if (declaration == nullptr && store == nullptr) break;
+    const Symbol& target = store != nullptr ? store->target->symbol : declaration->symbol;
+    if (target != counter) {
+      written.insert(target);
+      continue;
+    }
+    if (store == nullptr && declaration->values.empty()) break;
+    const Expr& value = store != nullptr ? store->value : declaration->values[0];
+    return reads_any(value, written) ? nullptr : value;
   }
-  const auto* store = stmt->as<Store>();
-  return store != nullptr && store->target->symbol == counter ? store->value : nullptr;
+  return nullptr;
 }
 
-std::optional<Count> count_of(const While& loop, const Stmt& before) {
-  // The step is the loop's last statement, whether it is a `for` or a `while`.
+// The step is the last statement that names the counter, whether the loop is a `for` or a `while`.
+std::optional<Count> count_of(const While& loop, const std::vector<Stmt>& before,
+                              const Facts& facts, std::vector<Stmt>* requirements) {
   std::vector<Stmt> statements = statements_of(block({loop.body, loop.step}));
-  const Expr& test = loop.condition;
-  const auto* last = statements.empty() ? nullptr : statements.back()->as<Store>();
-  if (last == nullptr || test->kind != ExprKind::Apply || !is_comparison(test->op))
-    return std::nullopt;
-  const Store increment = *last;
-  statements.pop_back();
-  Count count{
-      .counter = increment.target->symbol, .step = step_of(increment), .body = block(statements)};
-  const size_t side = mentions(test->operands[0], count.counter) ? 0 : 1;
-  const Expr tested =
-      test->operands[side]->is(Op::Cast) ? test->operands[side]->operands[0] : test->operands[side];
-  const Expr& limit = test->operands[1 - side];
-  if (count.counter->is_matrix() || count.counter->type == Type::Bool || !count.step ||
-      !is_integer(limit->type) || !same(tested, increment.target) || escaping_jump(count.body)) {
+  const auto last = std::find_if(statements.rbegin(), statements.rend(), [&](const Stmt& stmt) {
+    const auto* store = stmt->as<Store>();
+    return store != nullptr && mentions(loop.condition, store->target->symbol);
+  });
+  if (last == statements.rend()) return std::nullopt;
+  const Store increment = *(*last)->as<Store>();
+  const Symbol& counter = increment.target->symbol;
+  if (uses_of(block({last.base(), statements.end()})).read.contains(counter)) return std::nullopt;
+  *last = block();
+  Count count{.counter = counter, .step = step_of(increment), .body = block(statements)};
+  Uses uses = uses_of(count.body);
+  if (counter->is_matrix() || counter->type == Type::Bool || !count.step ||
+      escaping_jump(count.body) || !uses.written.insert(counter).second) {
     return std::nullopt;
   }
-  const Expr start = value_given(before, count.counter);
-  const Op comparison = side == 0 ? test->op : mirrored(test->op);
-  const bool compares_exactly = holds_every_value(limit->type, tested->type) ||
-                                (start && is_nonnegative(start) && comparison == Op::Less &&
-                                 bytes_of(limit->type) >= bytes_of(tested->type));
-  count.end = compares_exactly ? end_of(comparison, limit, count.step, tested->type) : nullptr;
-
-  Uses uses = uses_of(count.body);
-  if (!count.end || !uses.written.insert(count.counter).second) return std::nullopt;
+  const Expr start = value_given(before, counter);
+  const LoopEnd stop =
+      end_of(loop.condition, {increment.target, start, count.step}, facts, requirements != nullptr);
+  count.end = stop.end;
+  count.may_start_beyond = stop.may_start_beyond;
   uses.written.merge(uses.declared);
-  if (reads_any(limit, uses.written) || reads_any(count.step, uses.written) || has_output(limit) ||
-      !is_harmless(count.step)) {
+  if (!count.end || reads_any(count.end, uses.written) || reads_any(count.step, uses.written) ||
+      has_output(count.end) || !is_harmless(count.step)) {
     return std::nullopt;
   }
   if (start && !reads_any(start, uses.written) && !has_output(start)) count.start = start;
+  if (requirements != nullptr)
+    std::ranges::copy(stop.assumptions, std::back_inserter(*requirements));
   // A loop that starts with any other step never ends.
   if (!count.step->is_literal()) count.step = maximum(count.step, integer(1));
   return count;
@@ -127,39 +113,34 @@ Stmt with_index(const Stmt& body, const Symbol& counter, const Symbol& index) {
   return substitute(wide, {.values = {{counter, cast(counter->type, read(index))}}});
 }
 
-void append_counted(const Stmt& stmt, std::vector<Stmt>& statements) {
-  const While& loop = *stmt->as<While>();
-  const std::optional<Count> count =
-      count_of(loop, statements.empty() ? block() : statements.back());
-  if (!count) return statements.push_back(stmt);
-
-  const Symbol& counter = count->counter;
+void append_counted(const Stmt& stmt, const Count& count, std::vector<Stmt>& statements) {
+  const Symbol& counter = count.counter;
   const Symbol index =
       make_symbol({.name = counter->name, .role = Role::Index, .range = counter->range});
   const Expr start =
-      count->start ? count->start : bind_once(read(counter), counter->name + "_first", statements);
-  const For counted{.header = loop.header,
-                    .index = index,
-                    .begin = converted(Type::Long, start),
-                    .end = count->end,
-                    .step = count->step,
-                    .body = with_index(count->body, counter, index)};
+      count.start ? count.start : bind_once(read(counter), counter->name + "_first", statements);
+  const Expr begin = converted(Type::Long, start);
+  const For counted{
+      .header = *header_of(stmt),
+      .index = index,
+      .begin = begin,
+      .end = count.may_start_beyond ? choose(less(begin, integer(0)), begin, count.end) : count.end,
+      .step = count.step,
+      .body = with_index(count.body, counter, index)};
   statements.push_back(make(counted, stmt->range));
   statements.push_back(
       assign(read(counter), index_after(counted, trip_count(counted)), stmt->range));
 }
 
-}  // namespace
-
-void count_loops(Function& kernel, Context& /*context*/) {
-  const auto convert = [](const Stmt& sequence) {
+void count_all(Function& kernel, std::vector<Stmt>* requirements) {
+  const Facts facts(kernel);
+  const auto convert = [&](const Stmt& sequence) {
     std::vector<Stmt> statements;
     for (const Stmt& stmt : statements_of(sequence)) {
-      if (stmt->as<While>() != nullptr) {
-        append_counted(stmt, statements);
-      } else {
-        statements.push_back(stmt);
-      }
+      const auto* loop = stmt->as<While>();
+      const std::optional<Count> count =
+          loop != nullptr ? count_of(*loop, statements, facts, requirements) : std::nullopt;
+      count ? append_counted(stmt, *count, statements) : statements.push_back(stmt);
     }
     return block(statements);
   };
@@ -167,5 +148,11 @@ void count_loops(Function& kernel, Context& /*context*/) {
     return stmt->as<Block>() != nullptr ? stmt : map_children(stmt, convert);
   }));
 }
+
+}  // namespace
+
+void count_loops(Function& kernel, Context& /*context*/) { count_all(kernel, nullptr); }
+
+void count_loops_of_region(Function& kernel) { count_all(kernel, &kernel.requirements); }
 
 }  // namespace paracc::passes

@@ -158,7 +158,7 @@ void AffineSpace::add_guard(const Expr& guard, Domain& domain) {
   }
   domain.is_exact = false;
   const std::function<bool(const Expr&)> tests_index = [&](const Expr& part) {
-    if (is_floating(part->type)) return false;
+    if (is_floating(part->type) && !is_stable(part)) return false;
     return part->is_read() ? part->symbol->role == Role::Index
                            : std::ranges::any_of(part->operands, tests_index);
   };
@@ -247,8 +247,11 @@ std::vector<Part> AffineSpace::parts_of(const Expr& subscript) {
     varying.empty() ? factors[{}].add_term(monomial, coefficient)
                     : factors[fixed].add_term(varying, coefficient);
   }
+  std::vector<std::pair<Monomial, Polynomial>> ordered(factors.begin(), factors.end());
+  std::ranges::stable_sort(ordered, std::greater{},
+                           [](const auto& each) { return each.first.size(); });
   std::vector<Part> parts;
-  for (const auto& [coefficient, factor] : factors)
+  for (const auto& [coefficient, factor] : ordered)
     parts.push_back({to_expr(Polynomial{{{coefficient, 1}}}), to_expr(factor)});
   if (parts.empty()) parts.push_back({integer(1), integer(0)});
   return parts;

@@ -32,6 +32,7 @@ class AffineSpace {
   Expr invariant(const Expr& expr) const;
 
   Domain domain_of(const Access& access);
+  void add_guard(const Expr& guard, Domain& domain);
   // In isl's notation. The domain gets the variables that it needs.
   std::optional<std::string> term(const Expr& expr, Domain& domain);
   bool always(const Expr& condition, Domain domain);
@@ -44,6 +45,7 @@ class AffineSpace {
   Expr to_expr(const Polynomial& polynomial) const;
   // Those of its atoms that are the same throughout the region.
   static Monomial fixed_part(const Monomial& monomial);
+  // Those whose coefficients have the most factors come first.
   std::vector<Part> parts_of(const Expr& subscript);
 
  private:
@@ -51,7 +53,6 @@ class AffineSpace {
   std::optional<std::string> operation(const Expr& expr, Domain& domain);
   std::optional<std::string> condition(const Expr& expr, Domain& domain);
   void add_loop(const For& loop, Domain& domain);
-  void add_guard(const Expr& guard, Domain& domain);
   std::vector<std::string> context() const;
 
   Facts facts_;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "passes/regions/affine.h"
+#include "passes/regions/boxes.h"
 #include "passes/regions/overwritten.h"
 #include "passes/regions/regions.h"
 #include "passes/support/linear.h"
@@ -14,17 +14,6 @@ namespace {
 
 // Up to so many untouched rows may come first, before the matrix starts elsewhere.
 constexpr int64_t most_skipped_rows = 1024;
-
-// The offsets of some accesses: a sum of values, each in a range of its own.
-struct Box {
-  struct Side {
-    size_t axis;
-    Expr coefficient;
-    std::vector<Formula> values;  // none for the whole of the axis
-  };
-  std::vector<Side> sides;
-  bool is_plain = true;  // with one side for each axis
-};
 
 bool is_among_small_numbers(const Expr& expr) {
   if (expr->is(Op::Select))
@@ -91,48 +80,41 @@ class Surveyor {
            });
   }
 
-  std::optional<Box> box_of(const Access& access, bool has_length) {
+  std::optional<OffsetBox> box_of(const Access& access, bool has_length) {
     const Domain domain = space_.domain_of(access);
     if (!has_length && !is_safe(access, domain)) return std::nullopt;
     const std::vector<Expr>& extents = access.element->symbol->extents;
-    Box box;
+    const bool is_split = split_.contains(access.element->symbol);
+    OffsetBox box{.domains = {domain}};
     for (size_t axis = 0; axis < extents.size(); ++axis) {
       const Expr stride =
           product({extents.begin() + static_cast<ptrdiff_t>(axis) + 1, extents.end()});
       const Expr& subscript = access.element->operands[axis];
-      const bool is_whole =
-          axis > 0 && !domain.is_exact && !split_.contains(access.element->symbol);
-      const std::optional<Formula> values =
-          is_whole ? std::nullopt : space_.values_of(subscript, domain);
-      if (values || axis > 0) {
-        box.sides.push_back({axis, stride, values ? std::vector{*values} : std::vector<Formula>{}});
-        continue;
-      }
-      box.is_plain = false;
-      for (const auto& [coefficient, factor] : space_.parts_of(subscript)) {
-        const std::optional<Formula> own = space_.values_of(factor, domain);
-        if (!own) return std::nullopt;
-        box.sides.push_back({axis, multiply(coefficient, stride), {*own}});
+      const Expr row = axis > 0 && !is_split ? extents[axis] : nullptr;
+      if ((!row || domain.is_exact) && space_.values_of(subscript, domain)) {
+        box.sides.push_back({stride, {subscript}, row});
+      } else if (axis > 0) {
+        box.sides.push_back({stride, {}, extents[axis]});
+      } else {
+        box.is_plain = false;
+        for (const auto& [coefficient, factor] : space_.parts_of(subscript))
+          box.sides.push_back({multiply(coefficient, stride), {factor}});
       }
     }
     return box;
   }
 
   // The plain ones become one.
-  std::vector<Box> boxes_of(const std::vector<Access>& accesses, bool has_length) {
-    std::vector<Box> boxes;
+  std::vector<OffsetBox> boxes_of(const std::vector<Access>& accesses, bool has_length) {
+    std::vector<OffsetBox> boxes;
     for (const Access& access : accesses) {
-      std::optional<Box> box = box_of(access, has_length);
+      std::optional<OffsetBox> box = box_of(access, has_length);
       if (!box) return {};
-      const auto plain = std::ranges::find_if(boxes, &Box::is_plain);
+      const auto plain = std::ranges::find_if(boxes, &OffsetBox::is_plain);
       if (!box->is_plain || plain == boxes.end()) {
         boxes.push_back(*box);
-        continue;
-      }
-      for (size_t axis = 0; axis < box->sides.size(); ++axis) {
-        std::vector<Formula>& values = plain->sides[axis].values;
-        if (box->sides[axis].values.empty()) values.clear();
-        if (!values.empty()) values.push_back(box->sides[axis].values[0]);
+      } else {
+        plain->include(*box);
       }
     }
     return boxes;
@@ -141,38 +123,29 @@ class Surveyor {
   // Null ends if it cannot be told.
   Interval hull_of(const std::vector<Access>& accesses, const std::string& name, const Expr& length,
                    bool is_all) {
-    const std::vector<Expr>& extents = accesses[0].element->symbol->extents;
+    const Symbol& matrix = accesses[0].element->symbol;
     const Interval ends{read(new_variable(name + "_begin", Type::Long)),
                         read(new_variable(name + "_end", Type::Long))};
     std::vector<Stmt> code = {declare(ends.begin->symbol, integer(INT64_MAX)),
                               declare(ends.end->symbol, integer(-INT64_MAX))};
-    std::vector<Box> boxes;
+    std::vector<OffsetBox> boxes;
     try {
       boxes = boxes_of(accesses, length != nullptr);
     } catch (const std::overflow_error&) {
       return {};
     }
-    for (const Box& box : boxes) {
-      Expr low = integer(0);
-      Expr high = integer(1);
-      Expr is_reached;
-      for (const auto& [axis, coefficient, values] : box.sides) {
-        const std::optional<Extremes> range =
-            values.empty() ? Extremes{nullptr, integer(0), subtract(extents[axis], integer(1))}
-                           : space_.extremes_of(values);
-        if (!range) return {};
-        if (!is_reached) is_reached = range->exists;
-        if (is_all && axis == 0 && boxes.size() == 1 && box.is_plain) leading = range;
-        const Expr first = multiply(range->lowest, coefficient);
-        const Expr last = multiply(range->highest, coefficient);
-        const bool rises = box.is_plain || is_nonnegative(coefficient);
-        low = add(low, rises ? first : minimum(first, last));
-        high = add(high, rises ? last : maximum(first, last));
+    for (const OffsetBox& box : boxes) {
+      const std::optional<BoxReach> reach = reach_of(box, space_, is_kernel_ && !length);
+      if (!reach) return {};
+      if (is_all && boxes.size() == 1 && box.is_plain) leading = reach->leading;
+      const Expr& is_reached = reach->leading.exists;
+      if (!is_constant(reach->holds, 1)) {
+        code.push_back(make(Check{Check::Kind::Require, either(negation(is_reached), reach->holds),
+                                  fmt::format("the rows of {} overlap", matrix->name)}));
       }
-      low = tidy(low);
-      high = tidy(high);
+      auto [low, high] = reach->offsets;
       if (length) std::tie(low, high) = std::pair(maximum(low, integer(0)), minimum(high, length));
-      if (boxes.size() == 1 && is_constant(is_reached, 1)) return {low, high};
+      if (boxes.size() == 1 && is_constant(both(is_reached, reach->holds), 1)) return {low, high};
       if (boxes.size() > 1)
         std::tie(low, high) = std::pair(minimum(ends.begin, low), maximum(ends.end, high));
       code.push_back(branch(is_reached, block({assign(ends.begin, low), assign(ends.end, high)})));

@@ -1,7 +1,8 @@
-// Takes out of a loop each integer to which every iteration adds the same, as `*out++` does.
+// Makes functions of a loop's index of the integers that move with it.
 #include <algorithm>
 
 #include "ir/update.h"
+#include "passes/regions/affine.h"
 #include "passes/regions/regions.h"
 #include "passes/support/linear.h"
 #include "passes/support/queries.h"
@@ -9,6 +10,7 @@
 namespace paracc::passes {
 namespace {
 
+// Takes out each integer to which every iteration adds the same, as `*out++` does.
 Stmt without_inductions(const Stmt& stmt) {
   if (stmt->as<For>() == nullptr) return stmt;
   For loop = *stmt->as<For>();
@@ -54,7 +56,32 @@ Stmt without_inductions(const Stmt& stmt) {
   return block({block(before), make(std::move(loop), stmt->range), block(after)});
 }
 
+Stmt from_zero(const Stmt& stmt, AffineSpace& space) {
+  if (stmt->as<For>() == nullptr) return stmt;
+  For loop = *stmt->as<For>();
+  const auto is_product = [](const Part& part) { return !part.coefficient->is_literal(); };
+  if (!is_stable(loop.begin) || !std::ranges::any_of(space.parts_of(loop.begin), is_product))
+    return stmt;
+  const Expr length = space.to_expr(space.expanded(loop.end) - space.expanded(loop.begin));
+  if (!space.invariant(length)) return stmt;
+  const Symbol column = make_symbol(*loop.index);
+  loop.body = substitute(loop.body, {.values = {{loop.index, add(loop.begin, read(column))}}});
+  std::tie(loop.index, loop.begin, loop.end) = std::tuple(column, integer(0), length);
+  return make(std::move(loop), stmt->range);
+}
+
 }  // namespace
+
+void start_rows_at_zero(Region& region) {
+  AffineSpace space(region.kernel);
+  region.kernel.body = rewrite(region.kernel.body, [&](const Stmt& stmt) {
+    try {
+      return from_zero(stmt, space);
+    } catch (const std::overflow_error&) {
+      return stmt;
+    }
+  });
+}
 
 void close_inductions(Region& region) {
   region.kernel.body = rewrite(region.kernel.body, without_inductions);

@@ -10,19 +10,32 @@
 namespace paracc::passes {
 namespace {
 
+int counted_loops(const Stmt& code) {
+  int count = 0;
+  walk(code, [&](const Stmt& stmt) { count += stmt->as<For>() != nullptr ? 1 : 0; });
+  return count;
+}
+
 void normalise(Region& region, Context& context) {
   Function& kernel = region.kernel;
   verify(kernel);
   structure_jumps(kernel, context);
   simplify(kernel, context);
-  count_loops(kernel, context);
-  simplify(kernel, context);
+  // Whether `int j = i + 1; j < v.size()` counts is known only once the loop over i does.
+  for (int known = -1; known != counted_loops(kernel.body);) {
+    known = counted_loops(kernel.body);
+    count_loops_of_region(kernel);
+    simplify(kernel, context);
+    if (!contains(kernel.body, [](const Stmt& stmt) { return stmt->as<While>() != nullptr; }))
+      break;
+  }
   privatize_scalars(kernel, context);
   capture_fixed_elements(region);
   sign_indices(region);
   close_inductions(region);
   privatize_scalars(kernel, context);
   sign_indices(region);
+  start_rows_at_zero(region);
 }
 
 void apply_promises(Region& region, Diagnostics& diagnostics) {
@@ -147,6 +160,7 @@ std::string prepare_region(Region& region, Diagnostics& diagnostics) {
       return "a pointer that is declared outside it, and may be read before it is assigned";
   }
   normalise(region, context);
+  narrow_floats(region);
   apply_promises(region, diagnostics);
   const Stmt finals = move_finals_to_host(region);
   privatize_scalars(region.kernel, context);

@@ -13,12 +13,18 @@ std::string prepare_region(Region& region, Diagnostics& diagnostics);
 // For a statement of the host: only a survey, which may overstate.
 void prepare_host_access(Region& region);
 
+// As count_loops, but it may require the step of an unsigned counter to be small.
+void count_loops_of_region(Function& kernel);
 // `dims[0]` becomes a scalar, so that a loop up to it has a known length.
 void capture_fixed_elements(Region& region);
 // Makes sizes of the scalars that are lengths, and longs of the arithmetic on indices.
 void sign_indices(Region& region);
 // `k++` in each iteration becomes a function of the index.
 void close_inductions(Region& region);
+// A loop from `i * n` to `i * n + n` becomes one from 0 to n.
+void start_rows_at_zero(Region& region);
+// `most = fmax(most, fabs(x[i]))` on floats becomes a reduction, and so does a sum of doubles.
+void narrow_floats(Region& region);
 // `a[i * n + j]` becomes `a[i][j]`. Gives the matrices whose rows may thus be cut short.
 SymbolSet split_flat_subscripts(Region& region);
 // The last value of a loop's counter is left to the survey. Gives the statements that find them.

@@ -1,7 +1,7 @@
 """Makes a failing program smaller while it still fails in the same way."""
 
 from oracle import Oracle, Trial
-from tree import Node
+from tree import shrink_tree
 from verdict import Outcome, Verdict
 
 
@@ -29,25 +29,6 @@ class Shrinker:
             else:
                 sizes[name] = size
 
-    def shrink_node(self, node: Node) -> None:
-        parts = node.parts
-        for replacement in node.simpler:
-            if str(replacement) == str(node):
-                continue
-            node.parts = [replacement]
-            if self.still_fails():
-                node.simpler = [""] if replacement and node.kind == "statement" else []
-                return
-            node.parts = parts
-
-    def shrink_tree(self, node: Node, kinds: tuple[str, ...]) -> None:
-        """Later statements go first, since they keep the earlier declarations alive."""
-        if node.kind in kinds:
-            self.shrink_node(node)
-        for part in reversed(node.parts):
-            if isinstance(part, Node):
-                self.shrink_tree(part, kinds)
-
     def shrink(self) -> Verdict:
         program = self.program
         program.runs = [program.runs[self.verdict.runs]]
@@ -55,6 +36,6 @@ class Shrinker:
         coarse = ("statement", "directive")
         for kinds in (coarse, (*coarse, "clause", "expression")):
             for root in (program.body, program.callees):
-                self.shrink_tree(root, kinds)
+                shrink_tree(root, kinds, self.still_fails)
         self.shrink_sizes()
         return self.verdict

@@ -1,6 +1,6 @@
 """A program's text as a tree, in which each node knows what may replace it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 
@@ -33,6 +33,27 @@ def statement(*parts: Text, simpler: Iterable[Text] = ()) -> Node:
 
 def joined(separator: str, items: Iterable[Text]) -> Node:
     return text(*[part for item in items for part in (separator, item)][1:])
+
+
+def shrink_node(node: Node, still_fails: Callable[[], bool]) -> None:
+    parts = node.parts
+    for replacement in node.simpler:
+        if str(replacement) == str(node):
+            continue
+        node.parts = [replacement]
+        if still_fails():
+            node.simpler = [""] if replacement and node.kind == "statement" else []
+            return
+        node.parts = parts
+
+
+def shrink_tree(node: Node, kinds: tuple[str, ...], still_fails: Callable[[], bool]) -> None:
+    """Later statements go first, since they keep the earlier declarations alive."""
+    if node.kind in kinds:
+        shrink_node(node, still_fails)
+    for part in reversed(node.parts):
+        if isinstance(part, Node):
+            shrink_tree(part, kinds, still_fails)
 
 
 def indented(source: str) -> list[str]:

@@ -91,6 +91,20 @@ int main() {
   }
   std::printf("%d %d %g\n", counts[0], counts[15], top);
 
+  const int width = static_cast<int>(norms.size()) / 4;
+#pragma opi kernel
+  for (int i = 0; i < 40; ++i) {
+    const auto near = [&, width](int by) { return x[i * width + by]; };
+    norms[i] = near(0) - near(1);
+  }
+#pragma opi kernel  // warning: stays-on-host whichever object a call chooses
+  for (int i = 0; i < 40; ++i) {
+    const double& larger = std::max(norms[i], y[i]);
+    y[i] += 1;
+    norms[i] = larger;
+  }
+  std::printf("%g %g\n", norms[7], norms[39]);
+
   std::vector<Vector> speeds(200, {1, 2});
 #pragma opi data inout(speeds)
   for (int t = 0; t < 3; ++t) {

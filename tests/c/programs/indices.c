@@ -97,6 +97,36 @@ static void three_axes(int a, int b, int c, const int* x, int* y) {
   show(y);
 }
 
+#define REGION _Pragma("opi kernel")
+
+static void heads(size_t n, size_t step, int first, const int* x, int* y) {
+  REGION for (size_t i = 0; i != n; ++i) y[i] += x[i];
+  REGION for (size_t i = n; i >= 1; --i) y[i - 1] *= 3;
+  REGION for (size_t i = 0; i < n; i += step) y[i] -= 1;
+  REGION for (size_t i = 0; i + 2 <= n; i += 2) y[i + 1] ^= y[i];
+  REGION for (size_t i = n; i--;) y[i] += 2;
+  REGION for (int i = (int)n; --i >= 0;) y[i] -= i;
+  REGION for (size_t i = 0; i < n + 9 && i < n; i++) y[i] /= 2;
+  REGION for (int i = 0, j = (int)n - 1; i < (int)n; i++, j--) y[j] += x[i];
+  REGION for (int i = first; (size_t)i < n; i++) y[i] += 7;
+  REGION for (size_t row = 0; row < n / 8; row++) {
+    for (size_t at = row * step; at < (row + 1) * step; at++) y[at] += (int)row;
+  }
+  // It starts beyond its end.
+  REGION for (size_t i = step - 5; i < n; i++) y[i + 3] = 0;
+  show(y);
+}
+
+// Not every corner of the rectangle is touched, nor every index.
+static void corners(int n, int ld, const int* x, int* y) {
+#pragma opi kernel
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n - i; j++) y[i * ld + j] = x[i * ld + j];
+#pragma opi kernel
+  for (int i = 0; i < 2 * n; i++)
+    if (i < 0.5 * n) y[(n - 1) * ld - n / 2 + 1 + i] += 1;
+}
+
 // Only the data says what is touched.
 static void indirect(int n, const int* key, const int* x, int* y) {
 #pragma opi kernel
@@ -134,6 +164,9 @@ int main(void) {
   walking(dims, x, y);
   blocked(N, 100, x, y);
   three_axes(8, 4, N / 32, x, y);
+  heads(N, 2, 3, x, y);
+  corners(30, 33, x + N - 29 * 33 - 1, y + N - 29 * 33 - 1);
+  show(y);
   indirect(N, key, x, y);
 }
 // at most: span 1200

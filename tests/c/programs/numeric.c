@@ -97,6 +97,16 @@ int main(void) {
   for (int i = 0; i < 100; i++) y[i] = sqrt(f[i]) + sqrtf(f[i]) + (i - 50) / 3 + (uint8_t)(i * 9);
   printf("%.17g\n", sum_of(y, 100));
 
+  float top = 0, far = 0, halves = 0;
+  int farthest = 0;
+#pragma opi kernel
+  for (int i = 0; i < 100; i++) {
+    top = fmax(top, f[i] - 0.5);
+    if (fabs(f[i] - 70) > far) far = fabs(f[i] - 70), farthest = i + 1;
+    halves += 0.5 * ((int)f[i] ?: 9);
+  }
+  printf("%.9g %.9g %d %.9g\n", top, far, farthest, halves);
+
   register int i;
   int j = -1, k = -1;
 #pragma scop
@@ -108,7 +118,7 @@ int main(void) {
 
   double least = INFINITY, most = -INFINITY, last = 0;
   int where = -1, odd = 0;
-  bool all = true;
+  bool all = true, any = false;
 #pragma opi kernel
   for (i = 0; i < n; i++) {
     last = shifted(x[i]);
@@ -116,8 +126,9 @@ int main(void) {
     most = fmax(most, last);
     odd += (long)x[i] & 1;
     all = all && x[i] > -100;
+    any |= x[i] > 11;
   }
-  printf("%g %g %g %d %d %d\n", least, most, last, where, odd, all);
+  printf("%g %g %g %d %d %d %d\n", least, most, last, where, odd, all, any);
 
 #pragma opi kernel
   for (i = 0; i < n; i++) {
