@@ -236,6 +236,7 @@ void Translator::point(Object& pointer, Place target) {
   }
   const auto subscripts_of = [](Place& place) {
     std::vector<ir::Expr*> all;
+    all.reserve(place.subscripts.size() + place.terms.size());
     for (ir::Expr& subscript : place.subscripts) all.push_back(&subscript);
     for (Place::Term& term : place.terms) all.push_back(&term.subscript);
     return all;

@@ -97,10 +97,10 @@ ir::Expr Translator::extent_of(const clang::ArrayType* array, const Object& owne
     const auto* name = dyn_cast<clang::DeclRefExpr>(part);
     if (name == nullptr) return isa<clang::CallExpr, clang::ArraySubscriptExpr>(part);
     const clang::ValueDecl* variable = name->getDecl();
-    return !isa<clang::EnumConstantDecl>(variable) &&
-           !frames_.back().variables.contains(variable) &&
-           !(host_variables_.is_fixed(variable) && unit_.scalar_type(variable->getType()) &&
-             host_variables_.lookup(variable->getName(), code_[0]->getBeginLoc()) == variable);
+    if (isa<clang::EnumConstantDecl>(variable) || frames_.back().variables.contains(variable))
+      return false;
+    return !host_variables_.is_fixed(variable) || !unit_.scalar_type(variable->getType()) ||
+           host_variables_.lookup(variable->getName(), code_[0]->getBeginLoc()) != variable;
   };
   if (length != nullptr && !contains(length, may_differ)) {
     ir::Expr extent;
@@ -235,7 +235,7 @@ Object* Translator::table_of(const clang::VarDecl* variable, bool is_needed) {
   Object*& known = outer_[fmt::format("table {}", variable->getCanonicalDecl()->getID())];
   if (known != nullptr) return known;
   Object table{.name = variable->getNameAsString(), .type = element};
-  for (auto* array = ast.getAsConstantArrayType(variable->getType()); array != nullptr;
+  for (const auto* array = ast.getAsConstantArrayType(variable->getType()); array != nullptr;
        array = ast.getAsConstantArrayType(array->getElementType())) {
     table.extents.push_back(ir::integer(static_cast<int64_t>(array->getZExtSize())));
   }

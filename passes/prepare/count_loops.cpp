@@ -59,7 +59,7 @@ Expr value_given(const std::vector<Stmt>& before, const Symbol& counter) {
 std::optional<Count> count_of(const While& loop, const std::vector<Stmt>& before,
                               const Facts& facts, std::vector<Stmt>* requirements) {
   std::vector<Stmt> statements = statements_of(block({loop.body, loop.step}));
-  const auto last = std::find_if(statements.rbegin(), statements.rend(), [&](const Stmt& stmt) {
+  const auto last = std::ranges::find_if(std::views::reverse(statements), [&](const Stmt& stmt) {
     const auto* store = stmt->as<Store>();
     return store != nullptr && mentions(loop.condition, store->target->symbol);
   });

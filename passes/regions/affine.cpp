@@ -65,7 +65,7 @@ std::optional<std::string> AffineSpace::operation(const Expr& expr, Domain& doma
   const bool is_swapped = expr->is(Op::Multiply) && operands[0]->is_literal();
   const Expr& last = is_swapped ? operands[0] : operands.back();
   const std::optional<std::string> left =
-      term(operands[is_swapped || expr->is(Op::Select)], domain);
+      term(operands[is_swapped || expr->is(Op::Select) ? 1 : 0], domain);
   const std::optional<std::string> right = is_sum || is_choice ? term(last, domain) : "";
   if (!left || !right) return std::nullopt;
   if (is_sum) return fmt::format("({} {} ({}))", *left, facts_of(expr->op).spelling, *right);
@@ -104,12 +104,12 @@ std::optional<std::string> AffineSpace::condition(const Expr& expr, Domain& doma
   if (expr->is_read() && facts_.definition(expr->symbol))
     return condition(facts_.definition(expr->symbol), domain);
   const std::vector<Expr>& operands = expr->operands;
-  std::optional<std::string> left;
-  std::optional<std::string> right;
-  if (expr->is(Op::Not) && (left = condition(operands[0], domain))) return "not (" + *left + ")";
-  if ((expr->is(Op::And) || expr->is(Op::Or)) && (left = condition(operands[0], domain)) &&
-      (right = condition(operands[1], domain))) {
-    return fmt::format("({}) {} ({})", *left, expr->is(Op::And) ? "and" : "or", *right);
+  if (expr->is(Op::Not) || expr->is(Op::And) || expr->is(Op::Or)) {
+    const std::optional<std::string> left = condition(operands[0], domain);
+    if (left && expr->is(Op::Not)) return "not (" + *left + ")";
+    const std::optional<std::string> right = left ? condition(operands[1], domain) : std::nullopt;
+    if (left && right)
+      return fmt::format("({}) {} ({})", *left, expr->is(Op::And) ? "and" : "or", *right);
   }
   if (expr->kind == ExprKind::Apply && is_comparison(expr->op) && is_integer(operands[0]->type)) {
     // As in `int inside = i > 0; if (inside)`.
@@ -119,7 +119,9 @@ std::optional<std::string> AffineSpace::condition(const Expr& expr, Domain& doma
       const Expr& truth = tested->operands[0];
       return condition(expr->is(Op::Equal) ? negation(truth) : truth, domain);
     }
-    if ((left = term(operands[0], domain)) && (right = term(operands[1], domain)))
+    const std::optional<std::string> left = term(operands[0], domain);
+    const std::optional<std::string> right = left ? term(operands[1], domain) : std::nullopt;
+    if (left && right)
       return fmt::format("{} {} {}", *left, expr->is(Op::Equal) ? "=" : facts_of(expr->op).spelling,
                          *right);
   }
@@ -251,6 +253,7 @@ std::vector<Part> AffineSpace::parts_of(const Expr& subscript) {
   std::ranges::stable_sort(ordered, std::greater{},
                            [](const auto& each) { return each.first.size(); });
   std::vector<Part> parts;
+  parts.reserve(ordered.size());
   for (const auto& [coefficient, factor] : ordered)
     parts.push_back({to_expr(Polynomial{{{coefficient, 1}}}), to_expr(factor)});
   if (parts.empty()) parts.push_back({integer(1), integer(0)});

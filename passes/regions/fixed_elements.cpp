@@ -1,9 +1,37 @@
-// Reads on the host the elements of a vector of integers, if all its subscripts are literals.
+// Reads on the host the elements of a vector of integers, if all its subscripts are literals and
+// it steers the region. One that is only data stays on the device, and may be empty if not reached.
 #include <fmt/core.h>
 
 #include "passes/regions/regions.h"
 
 namespace paracc::passes {
+namespace {
+
+// Those on which a bound, a condition or a subscript depends.
+SymbolSet steering_symbols(const Stmt& body) {
+  SymbolSet steering;
+  walk_exprs(body, [&](const Expr& expr) {
+    if (expr->is(Op::Select) || expr->is(Op::And) || expr->is(Op::Or))
+      steering.merge(symbols_of(expr->operands[0]));
+    if (!expr->is_read()) return;
+    for (const Expr& subscript : expr->operands) steering.merge(symbols_of(subscript));
+  });
+  for (size_t known = SIZE_MAX; known != steering.size();) {
+    known = steering.size();
+    walk(body, [&](const Stmt& stmt) {
+      const auto* store = stmt->as<Store>();
+      const auto* local = stmt->as<Declare>();
+      if ((store != nullptr && !steering.contains(store->target->symbol)) ||
+          (local != nullptr && !steering.contains(local->symbol))) {
+        return;
+      }
+      for_each_own_expr(stmt, [&](const Expr& expr) { steering.merge(symbols_of(expr)); });
+    });
+  }
+  return steering;
+}
+
+}  // namespace
 
 void capture_fixed_elements(Region& region) {
   SymbolSet indexed = uses_of(region.kernel.body).written;
@@ -11,10 +39,11 @@ void capture_fixed_elements(Region& region) {
     if (expr->is_read() && (expr->operands.size() != 1 || !expr->operands[0]->is_literal()))
       indexed.insert(expr->symbol);
   });
+  const SymbolSet steering = steering_symbols(region.kernel.body);
   SymbolMap<Capture> arrays;
   for (const Capture& capture : region.captures) {
     if (capture.passing == Passing::Array && is_integer(capture.type) && !capture.is_cast &&
-        !indexed.contains(capture.symbol)) {
+        !indexed.contains(capture.symbol) && steering.contains(capture.symbol)) {
       arrays[capture.symbol] = capture;
     }
   }

@@ -27,8 +27,7 @@ class Surveyor {
       : space_(kernel), accesses_(accesses_of(kernel.body)), split_(split), is_kernel_(is_kernel) {
     for (const auto& [symbol, accesses] : accesses_) {
       for (const Access& access : accesses) {
-        if (symbol->is_matrix() && space_.domain_of(access).is_exact)
-          sure_.push_back(access.element);
+        if (symbol->is_matrix() && space_.domain_of(access).is_exact) sure_.push_back(&access);
       }
     }
   }
@@ -74,10 +73,15 @@ class Surveyor {
     const Expr& row = access.element->operands[0];
     if (domain.is_exact || !is_kernel_) return true;
     const bool is_plain = row->is_read() || space_.invariant(row);
-    return (is_plain && !domain.hides_bounds) || std::ranges::any_of(sure_, [&](const Expr& other) {
-             return same(other->operands[0], row) &&
-                    (!domain.hides_bounds || other->symbol == access.element->symbol);
-           });
+    const auto holds_here = [&](const Expr& guard) {
+      return std::ranges::any_of(access.guards, [&](const Expr& own) { return same(own, guard); });
+    };
+    const auto vouches = [&](const Access* other) {
+      return same(other->element->operands[0], row) &&
+             std::ranges::all_of(other->guards, holds_here) &&
+             (!domain.hides_bounds || other->element->symbol == access.element->symbol);
+    };
+    return (is_plain && !domain.hides_bounds) || std::ranges::any_of(sure_, vouches);
   }
 
   std::optional<OffsetBox> box_of(const Access& access, bool has_length) {
@@ -124,8 +128,8 @@ class Surveyor {
   Interval hull_of(const std::vector<Access>& accesses, const std::string& name, const Expr& length,
                    bool is_all) {
     const Symbol& matrix = accesses[0].element->symbol;
-    const Interval ends{read(new_variable(name + "_begin", Type::Long)),
-                        read(new_variable(name + "_end", Type::Long))};
+    Interval ends{read(new_variable(name + "_begin", Type::Long)),
+                  read(new_variable(name + "_end", Type::Long))};
     std::vector<Stmt> code = {declare(ends.begin->symbol, integer(INT64_MAX)),
                               declare(ends.end->symbol, integer(-INT64_MAX))};
     std::vector<OffsetBox> boxes;
@@ -187,7 +191,7 @@ class Surveyor {
   Accesses accesses_;
   const SymbolSet& split_;
   bool is_kernel_;
-  std::vector<Expr> sure_;
+  std::vector<const Access*> sure_;
 };
 
 // Whatever was assumed of the sizes, the survey checks first.

@@ -7,8 +7,9 @@ from tree import Node, Text, text
 def key(scope: Scope, kind: str = "KEYS", offset: str = "") -> Node:
     known = [each for each in scope.function.arrays if each.kind == kind]
     array = known[0] if known else scope.new_array("int", ["n"], False, "pointer", kind)
-    at = scope.dice.choice(scope.indices[:1] if kind == "OFFSETS" else scope.indices or [None])
-    return checked("TOUCH", f"{scope.use(array).name}[{at.name if at else 1}{offset}]")
+    names = [each.name for each in scope.indices] or ["1"]
+    at = scope.dice.choice(names[:1] if kind == "OFFSETS" else names)
+    return checked("TOUCH", f"{scope.use(array).name}[{at}{offset}]")
 
 
 def subscript(scope: Scope, index: Index | None, bound: str, is_bounded: bool) -> Text:
@@ -34,8 +35,8 @@ def indices_for(scope: Scope, array: Array) -> list[Index | None]:
     """Each axis takes a loop of its own with its bound, if there is one."""
     free, chosen = list(scope.indices), list[Index | None]()
     for bound in array.axes:
-        fitting = [each for each in free if each.bound == bound]
-        chosen.append(scope.dice.choice(fitting or scope.indices or [None]))
+        fitting = [each for each in free if each.bound == bound] or scope.indices
+        chosen.append(scope.dice.choice(fitting) if fitting else None)
         free = [each for each in free if each != chosen[-1]]
     return chosen
 

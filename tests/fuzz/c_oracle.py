@@ -64,10 +64,10 @@ class COracle:
         report = self.folder / f"report_{number}.json"
         counts = Counter(json.loads(report.read_text()) if report.exists() else {})
         report.unlink(missing_ok=True)
-        found.totals.update({
-            "calls compared": 1, "ran on the device": counts["launches"] > 0,
-            "ran in parallel": counts["global_accesses"] + counts["shared_accesses"] > counts["span"],
-            "fell back": bool(reasons)})
+        accesses = counts["global_accesses"] + counts["shared_accesses"]
+        found.totals.update({"calls compared": 1, "ran on the device": counts["launches"] > 0,
+                             "ran in parallel": accesses > counts["span"],
+                             "fell back": bool(reasons)})
 
     def judge(self, program: CProgram) -> Findings:
         calls = self.measured_calls(program)
@@ -91,7 +91,8 @@ class COracle:
         found.totals.update({
             "regions": len(re.findall("#pragma (opi kernel|scop)", found.source)),
             "stayed on the host": len(stays), "calls dropped": len(program.calls) - len(calls)})
-        parts = (each.split("== call\n")[1:] for each in (expected.stdout, ours.stdout, ours.stderr))
+        parts = (each.split("== call\n")[1:]
+                 for each in (expected.stdout, ours.stdout, ours.stderr))
         for number, (call, right, given, trace) in enumerate(zip(calls, *parts, strict=True)):
             self.count_call(number, trace, found)
             if given != right:

@@ -17,8 +17,8 @@ def region(scope: Scope) -> Node:
     if scope.dice.chance(0.8):
         return statement("#pragma opi kernel\n", text(*region_body(scope.inner()).parts))
     parts = [region_body(scope.inner()) for _ in range(2)]
-    return statement(*scope.dice.pick(("#pragma scop\n", *parts, "#pragma endscop"),
-                                      ("#pragma opi kernel\n{\n", *parts, "}")))
+    opening, closing = scope.dice.pick(("scop", "#pragma endscop"), ("opi kernel\n{", "}"))
+    return statement(f"#pragma {opening}\n", *parts, closing)
 
 
 def sections(arrays: list[Array]) -> str:
@@ -84,7 +84,7 @@ def definition(name: str, scope: Scope, body: Text) -> Node:
                 body, *shown, "}\n")
 
 
-def passing(array: Array, earlier: list[Array], may_overlap: bool) -> tuple[str, str, str]:
+def passing(array: Array, function: Function) -> tuple[str, str, str]:
     """The declarations before the function, its parameter, and the caller's variable."""
     name, type = array.name, "Record" if array.form == "records" else array.type
     kind = "RECORDS" if array.form == "records" else array.kind
@@ -103,15 +103,17 @@ def passing(array: Array, earlier: list[Array], may_overlap: bool) -> tuple[str,
         return ("", f"{whole}{'&' * (array.form == 'vector')} {name}",
                 f"{whole} {name}({values});«note({name}.data(), {count} * sizeof({type}));»\n")
     if array.form == "member":
-        return (f"struct {name}_%s {{\n{type}* cells;\nint cols;\n}};\n", f"struct {name}_%s* {name}",
-                f"struct {name}_%s {name}[1] = {{{{{made}, (int){array.row}}}}};\n")
-    for other in earlier:
-        if (may_overlap and not row and (other.form, other.type) == (array.form, type)
+        tag = f"struct {name}_{function.number}"
+        return (f"{tag} {{\n{type}* cells;\nint cols;\n}};\n", f"{tag}* {name}",
+                f"{tag} {name}[1] = {{{{{made}, (int){array.row}}}}};\n")
+    for other in function.arrays[:function.arrays.index(array)]:
+        if (function.may_overlap and not row and (other.form, other.type) == (array.form, type)
                 and other.kind == kind and not (array.is_roomy and not other.is_roomy)):
             made = f"call->overlap ? {other.name} + call->overlap - 3 : {made}"
             break
     declarator = f"{type} (*{name}){row}" if row else f"{type}* {name}"
-    return "", (not array.is_output and not row) * "const " + declarator, f"{declarator} = {made};\n"
+    qualifier = "" if array.is_output or row else "const "
+    return "", qualifier + declarator, f"{declarator} = {made};\n"
 
 
 def draw_function(function: Function) -> Node:
@@ -120,9 +122,7 @@ def draw_function(function: Function) -> Node:
                                  for _ in range(dice.pick(0, 0, 0, 1, 2, 3))))
     main = definition(f"function_{number}", scope, body)
     arrays = function.arrays
-    passed = [[part.replace("%s", str(number)) for part in
-               passing(array, arrays[:position], function.may_overlap)]
-              for position, array in enumerate(arrays)]
+    passed = [passing(array, function) for array in arrays]
     sizes = [f"{function.counter} {name}" for name in ("n", "m", "ld")] + ["int inc"]
     function.parameters.parts = [", ".join(sizes + [each[1] for each in passed if each[1]])]
     function.arguments.parts = [", ".join(["n, m, ld, inc", *(

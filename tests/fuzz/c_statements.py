@@ -21,7 +21,8 @@ def store(scope: Scope) -> Node:
     if scope.dice.chance(0.05):
         return statement("(", target, ")++;")
     if scope.dice.chance(0.08):  # a recurrence
-        return statement(target, " = ", neighbour(scope, array), " - ", neighbour(scope, array), ";")
+        return statement(target, " = ", neighbour(scope, array), " - ", neighbour(scope, array),
+                         ";")
     return statement(target, assigning(scope, array.type), value_for(scope, array.type), ";")
 
 
@@ -73,8 +74,8 @@ def choice(scope: Scope) -> Node:
     if scope.dice.chance(0.3):  # each side stores to the same element
         array = draw_array(scope, TYPES, True)
         target = element_of(scope, array)
-        yes, no = (statement(target, " = ", value_for(scope.inner(on_data=on_data), array.type), ";")
-                   for _ in range(2))
+        inside = scope.inner(on_data=on_data)
+        yes, no = (statement(target, " = ", value_for(inside, array.type), ";") for _ in range(2))
     else:
         yes = statements(scope.inner(on_data=on_data))
         no = statements(scope.inner(on_data=on_data)) if scope.dice.chance(0.3) else text()
@@ -135,7 +136,7 @@ def moving_pointers(scope: Scope) -> Node:
         (f"for ({type}* end = {p} + m; {p} < end; ++{p})", f"*{p}", f"*{q}++"),
         (f"for ({type}* end = {p} + m; {p} != end;)", f"*{p}++", f"*{q}"),
         (f"{p} += m;\n{counted})", f"*--{p}", f"{q}[{k}]"),
-        (f"int left = m;\nwhile (left--)", f"*{p}++", f"*{q}++"))
+        ("int left = m;\nwhile (left--)", f"*{p}++", f"*{q}++"))
     return statement(f"{{\nconst {source_type}* {q} = {source};\n{type}* {p} = {target};\n{head} ",
                      checked("TOUCH", to), assigning(scope, type), checked("TOUCH", read), ";\n}")
 
@@ -176,7 +177,8 @@ def wavefront(scope: Scope) -> Node:
     inside = inner.inside
     array = scope.new_array("unsigned", [each.bound for each in inside.indices], True)
     step = statement(array.element(scope.dice, [each.name for each in inside.indices]), " += ",
-                     *(text(neighbour(inside, array), f" * {3 + each} + ") for each in range(3)), "1;")
+                     *(text(neighbour(inside, array), f" * {each} + ") for each in (3, 4, 5)),
+                     "1;")
     return statement(outer.opening, "«check(1);»", inner.opening, "«check(1);»", step,
                      statements(inside) if scope.dice.chance(0.3) else "", inner.closing, "\n",
                      outer.closing)

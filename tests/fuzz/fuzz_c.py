@@ -35,7 +35,8 @@ def shrunk(oracle: COracle, program: CProgram, message: str, call: list[int] | N
         return True
 
     for number in call[:1] if call else program.functions:
-        alone = CProgram(program.is_cpp, {number: program.functions[number]}, [call] if call else [])
+        alone = CProgram(program.is_cpp, {number: program.functions[number]},
+                         [call] if call else [])
         if still_fails(alone):
             shrink_tree(alone.functions[number], kinds, lambda: still_fails(alone))
             break
@@ -68,7 +69,7 @@ def main() -> int:
     parser.add_argument("--shrink", type=int, choices=range(3), default=1,
                         help="of a find: 0 nothing, 1 its statements, 2 its expressions too")
     parser.add_argument("--sanitize", action="store_true",
-                        help="check the fuzzer itself: cc's build gets -fsanitize=address,undefined")
+                        help="check the fuzzer itself, with -fsanitize=address,undefined for cc")
     parser.add_argument("--show", action="store_true", help="only print the first program")
     options = parser.parse_args()
     if options.show:

@@ -125,6 +125,8 @@ static void corners(int n, int ld, const int* x, int* y) {
 #pragma opi kernel
   for (int i = 0; i < 2 * n; i++)
     if (i < 0.5 * n) y[(n - 1) * ld - n / 2 + 1 + i] += 1;
+#pragma opi kernel
+  for (int i = 0; i < n - 30; i++) y[i] = x[N];
 }
 
 // Only the data says what is touched.
@@ -138,6 +140,9 @@ static void indirect(int n, const int* key, const int* x, int* y) {
 #pragma opi kernel
   for (int i = 0; i < n; i++)
     if (key[i] > 0) y[i] = x[i - 1];
+  show(y);
+#pragma opi kernel
+  for (int i = 0; i < n; i++) y[i] = (key[i] > 0 ? x[i - 1] : 0) + (i > 5 ? x[i - 1] : 0);
   show(y);
   int kept = 0;
 #pragma opi kernel
