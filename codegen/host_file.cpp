@@ -70,7 +70,7 @@ class Editor {
     if (!own.leaving.empty()) {
       insert(step.before,
              fmt::format("{{ int {} PARAC_UNTIL(parac_leave_function) = {}; ", new_name("exit"),
-                         own.leaving[0].kind == Action::Flush ? "0" : "parac_held"));
+                         own.leaving[0].kind == Action::Flush ? "0" : held_));
       insert({step.end}, " }");
     }
     if (step.kind == Kind::Sequence) {
@@ -148,7 +148,8 @@ class Editor {
     for (const auto& [action, name] : insertions) {
       if (action == Action::Flush) calls.emplace_back("parac_flush()");
       if (action == Action::Hold) calls.emplace_back("parac_hold()");
-      if (action == Action::FlushUnlessHeld) calls.emplace_back("parac_flush_unless(parac_held)");
+      if (action == Action::FlushUnlessHeld)
+        calls.push_back(fmt::format("parac_flush_unless({})", held_));
       if (action == Action::Access) add_accesses(step, calls);
       const auto add_object = [&, &object = name](std::string_view function) {
         calls.push_back(fmt::format("{0}(sizeof({1}), PARAC_ADDRESS({1}))", function, object));
@@ -170,8 +171,9 @@ class Editor {
     const size_t start = edits_.size();
     const bool has_braces = block.form != Form::Unbraced;
     if (!own.first.empty()) {
+      held_ = new_name("held");
       insert({block.range.begin + 1},
-             " const int parac_held __attribute__((unused)) = parac_is_held();");
+             fmt::format(" const int {} __attribute__((unused)) = parac_is_held();", held_));
     }
     for (const Step& part : block.parts) visit(part);
     insert({has_braces ? block.end - 1 : block.end},
@@ -215,6 +217,7 @@ class Editor {
   std::vector<Edit> edits_;
   std::vector<Edit> closings_;  // which follow whatever else is at their place
   int named_ = 0;
+  std::string held_;  // the variable that says whether this function's caller holds it
 };
 
 }  // namespace

@@ -71,12 +71,16 @@ class ForeignPragmas : public clang::PPCallbacks {
   void PragmaDirective(clang::SourceLocation at, clang::PragmaIntroducerKind kind) override {
     if (kind == clang::PIK___pragma || !unit_.is_in_main_file(at)) return;
     const auto* lexer = static_cast<const clang::Lexer*>(preprocessor_.getCurrentLexer());
-    const llvm::StringRef line = llvm::StringRef(lexer->getBufferLocation()).split('\n').first;
+    const llvm::StringRef rest = lexer->getBufferLocation();
+    size_t end = rest.find('\n');
+    while (end != llvm::StringRef::npos && rest.take_front(end).rtrim(" \t\r").ends_with("\\"))
+      end = rest.find('\n', end + 1);
     llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(line, words, " \t\r(\\");
+    llvm::SplitString(rest.take_front(end), words, " \t\r\n(\\");
     words.resize(std::max<size_t>(words.size(), 3));
-    const bool is_for_a_loop = llvm::is_contained({"ivdep", "unroll", "novector", "loop"},
-                                                  words[words[0] == "GCC" || words[0] == "clang"]);
+    const bool is_for_a_loop =
+        llvm::is_contained({"ivdep", "unroll", "nounroll", "unroll_and_jam", "novector", "loop"},
+                           words[words[0] == "GCC" || words[0] == "clang"]);
     if (!is_for_a_loop && words[0] != "omp" && words[0] != "acc") return;
     unit_.pragmas.push_back({.kind = Pragma::Kind::Foreign,
                              .at = at,
