@@ -22,7 +22,14 @@ ir::Stmt Translator::whole_body() {
     for (const clang::Stmt* stmt : code_) statement(stmt);
   });
   for (const Object* object : fixed_) {
-    if (object->is_written)
+    // The host may pass pointers round, if it follows none of them.
+    const auto is_used_through_it = [&](const Object& other) {
+      return &other != object && other.spelling.find(object->spelling) != std::string::npos &&
+             (other.input || !other.matrices.empty() ||
+              (other.is_written && other.variable == nullptr));
+    };
+    if (object->is_written &&
+        (!only_accesses_ || std::ranges::any_of(objects_, is_used_through_it)))
       refuse(fmt::format("a change to '{}', which says where an array is", object->spelling));
   }
   return body;

@@ -152,6 +152,8 @@ void HostStatements::classify(llvm::ArrayRef<const clang::Stmt*> code, ir::Step&
       step.sections = sections_of(copy, unit_);
       return;
     }
+    const clang::Stmt* call = code.size() == 1 ? call_for_struct(code[0]) : nullptr;
+    if (call != nullptr) code = call;
     auto accesses = Translator(function_, code, unit_, Purpose::Accesses).translate_host(calls);
     step.calls = held_calls(calls, code, accesses != nullptr, unit_.variables_of(function_), unit_);
     step.code = std::move(accesses);
@@ -161,6 +163,23 @@ void HostStatements::classify(llvm::ArrayRef<const clang::Stmt*> code, ir::Step&
     const bool throws = expr != nullptr && isa<clang::CXXThrowExpr>(bare(expr));
     step.reason = throws ? "a throw" : unsupported.construct;
   }
+}
+
+// Where a function with regions gives its value to a struct that no region can have copied.
+const clang::Stmt* HostStatements::call_for_struct(const clang::Stmt* stmt) const {
+  const auto* declarations = dyn_cast<clang::DeclStmt>(stmt);
+  const auto* variable = declarations != nullptr && declarations->isSingleDecl()
+                             ? dyn_cast<clang::VarDecl>(declarations->getSingleDecl())
+                             : nullptr;
+  if (variable == nullptr || !variable->hasLocalStorage() || !variable->hasInit() ||
+      !variable->getType()->isRecordType() || unit_.variables_of(function_).escapes(variable)) {
+    return nullptr;
+  }
+  const auto* call = dyn_cast<clang::CallExpr>(bare(variable->getInit()));
+  const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  return callee != nullptr && call->isPRValue() && unit_.holding.contains(callee->getDefinition())
+             ? call
+             : nullptr;
 }
 
 // No code runs for such a declaration.

@@ -36,6 +36,7 @@ class HostStatements {
   bool is_quiet(const clang::CXXForRangeStmt* loop) const;
 
  private:
+  const clang::Stmt* call_for_struct(const clang::Stmt* stmt) const;
   bool declares_only_statics(const clang::Stmt* stmt) const;
   bool has_shared_code(llvm::ArrayRef<const clang::Stmt*> code) const;
   bool is_open(llvm::ArrayRef<const clang::Stmt*> code) const;

@@ -204,7 +204,8 @@ bool Translator::host_call(const clang::CallExpr* call) {
     if (call->getArg(1)->getType()->isArithmeticType()) value(call->getArg(1));
     return true;
   }
-  if (unit_.holding.contains(callee->getDefinition()) && !call->getType()->isRecordType()) {
+  if (unit_.holding.contains(callee->getDefinition()) &&
+      (!call->getType()->isRecordType() || call->getType().isTriviallyCopyableType(*unit_.ast))) {
     if (frames_.size() > 1) return false;
     if (!llvm::is_contained(held_calls_, call)) held_calls_.push_back(call);
     Arguments arguments;

@@ -176,6 +176,7 @@ void prepare_host_access(Region& region) {
   Diagnostics ignored;
   Context context{options, ignored};
   normalise(region, context);
+  separate_accesses(region);
   survey_footprints(region, {}, false);
   drop_unused_captures(region, false);
 }

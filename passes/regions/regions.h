@@ -29,6 +29,8 @@ void narrow_floats(Region& region);
 SymbolSet split_flat_subscripts(Region& region);
 // The last value of a loop's counter is left to the survey. Gives the statements that find them.
 Stmt move_finals_to_host(Region& region);
+// For a statement of the host: each element that it names becomes a capture of its own.
+void separate_accesses(Region& region);
 // Fills in the survey. For a kernel, it also fits each matrix to what is touched.
 void survey_footprints(Region& region, const SymbolSet& split, bool is_kernel);
 // Host code that finds the open footprints, if they depend on nothing that the region writes.

@@ -1,6 +1,7 @@
-"""What paracc itself, rather than paracc cc, does with a C file."""
+"""What the command line of paracc does with a C file."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -92,3 +93,10 @@ def test_a_region_in_a_header_sees_current_values(project):
     warning = project("cc", "--device", "sim", "main.c").stderr
     assert "triple.h:2:9: warning: this region stays on the host" in warning
     assert project.execute("./a.out").stdout == "48 12\n"
+
+
+def test_clang_finds_nothing_to_warn_of_in_what_is_added(project):
+    compiler = shutil.which("clang-19") or shutil.which("clang")
+    project("cc", "--device", "sim", "--compiler", compiler, "-fsyntax-only", "-std=c89", "-Wall",
+            "-Wextra", "-pedantic", "-Wshadow", "-Wno-unused-but-set-variable", "-Werror",
+            Path(__file__).parent / "programs/solvers.c")

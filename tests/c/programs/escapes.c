@@ -20,6 +20,12 @@ static jmp_buf escape;
 static void (*volatile peek)(void);
 
 static void print_global(void) { printf("%ld\n", global[N - 1]++); }
+static void turn_and_write(long** pointer, long* v) {
+  long* old = *pointer;
+  *pointer = old + 1;
+  v[0] = 40;
+  v[v[0]] += v[N - 1] + old[2];
+}
 static void jump_out(void) { longjmp(escape, 1); }
 static void add(long* v, long amount) {
 #pragma opi kernel
@@ -115,6 +121,8 @@ int main(void) {
     alias[-3] = alias[4];
     add(global, t);
     for (int i = 0; i < 10; i++) alias[global[i] % 7] += i;
+    add(global, t);
+    turn_and_write(&alias, global);
     add(global, t);
     memmove(global, global + 1, 5 * sizeof *global);
     add(global, t);

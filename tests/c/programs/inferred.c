@@ -17,12 +17,37 @@ static double change(const double* u, const double* v) {
   return sum;
 }
 
+struct Ends {
+  double first, last;
+};
+
+static struct Ends ends_of(const double* u) {
+  struct Ends ends = {0, 0};
+#pragma opi kernel
+  for (int i = 0; i < N; i++) ends.last += u[i] > 6;
+  ends.first = u[0];
+  return ends;
+}
+
+static void exchange(double** one, double** other) {
+  double* old = *one;
+  *one = *other;
+  *other = old;
+}
+
 static void swapping(double* u, double* v) {
   for (int t = 0; t < 30; t++) {
     step(u, v);
     double* old = u;
     u = v, v = old;
+    exchange(&v, &u);
+    exchange(&u, &v);
     u[t] += 1;
+    if (t % 10 == 0) {
+      u[0] = u[N - 1];
+      struct Ends ends = ends_of(u);
+      printf("%g %g\n", ends.first, ends.last);
+    }
     if (t % 10 == 0) printf("%d %.17g\n", t, u[N / 2]);
     if (change(u, v) < 0) break;
   }
@@ -61,6 +86,6 @@ int main(void) {
 }
 // at most: bytes_to_device 8500
 // at most: bytes_to_host 17500
-// explain: u goes to the device once, for the whole loop at line 32: the region reads it
+// explain: u goes to the device once, for the whole loop at line 57: the region reads it
 // explain: scratch is not copied: its life ends
 // explain: what step uses stays on the device: paracc follows the call
