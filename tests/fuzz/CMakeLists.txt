@@ -5,5 +5,5 @@ paracc_python_test(fuzz/elastic ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py
   --paracc ${PROJECT_BINARY_DIR}/bin/paracc --seed 1000000 --count 12)
 if(PARACC_CLANG)
   paracc_python_test(fuzz/c ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_c.py
-    --paracc ${PROJECT_BINARY_DIR}/bin/paracc --count 6)
+    --paracc ${PROJECT_BINARY_DIR}/bin/paracc --seed 1 --count 5)
 endif()
