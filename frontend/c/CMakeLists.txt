@@ -17,6 +17,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(paracc_clang_reader MODULE ${sources})
 # Clang's headers take ten times as long to compile as any of these files, so they are read once.
 set_target_properties(paracc_clang_reader PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)"
   PREFIX "" OUTPUT_NAME clang_reader LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/paracc
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_compile_options(paracc_clang_reader PRIVATE -O0)

@@ -66,7 +66,7 @@ class Outliner {
     const auto* block = dyn_cast<clang::CompoundStmt>(body);
     const bool has_braces = block != nullptr && block->getLBracLoc().isFileID() &&
                             block->getRBracLoc().isFileID() &&
-                            (depth_ == 0 || !layout_.pending(body));
+                            (depth_ == 0 || layout_.pending(body) == nullptr);
     std::vector<const clang::Stmt*> items = {body};
     if (has_braces) items.assign(block->body_begin(), block->body_end());
     if (!has_braces) {

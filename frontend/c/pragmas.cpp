@@ -80,7 +80,7 @@ class ForeignPragmas : public clang::PPCallbacks {
     words.resize(std::max<size_t>(words.size(), 3));
     const bool is_for_a_loop =
         llvm::is_contained({"ivdep", "unroll", "nounroll", "unroll_and_jam", "novector", "loop"},
-                           words[words[0] == "GCC" || words[0] == "clang"]);
+                           words[words[0] == "GCC" || words[0] == "clang" ? 1 : 0]);
     if (!is_for_a_loop && words[0] != "omp" && words[0] != "acc") return;
     unit_.pragmas.push_back({.kind = Pragma::Kind::Foreign,
                              .at = at,

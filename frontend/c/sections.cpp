@@ -39,6 +39,30 @@ size_t find_outer(Tokens tokens, std::string_view wanted) {
   return tokens.size();
 }
 
+// Null unless it is a std::vector, std::span or std::array, perhaps of a template's parameter.
+clang::QualType contained_type(clang::QualType type) {
+  const clang::NamedDecl* pattern = nullptr;
+  llvm::ArrayRef<clang::TemplateArgument> arguments;
+  if (const auto* known =
+          dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())) {
+    pattern = known;
+    arguments = known->getTemplateArgs().asArray();
+  } else if (const auto* open = type->getAs<clang::TemplateSpecializationType>()) {
+    pattern = open->getTemplateName().getAsTemplateDecl();
+    arguments = open->template_arguments();
+  }
+  const bool is_known = pattern != nullptr && pattern->isInStdNamespace() && !arguments.empty() &&
+                        llvm::is_contained({"vector", "span", "array"}, pattern->getName());
+  return is_known ? arguments[0].getAsType() : clang::QualType();
+}
+
+bool is_container(clang::QualType type) { return !contained_type(type).isNull(); }
+
+clang::QualType element_of(clang::QualType type) {
+  if (!type->isPointerType() && !type->isArrayType()) return contained_type(type);
+  return {type->getPointeeOrArrayElementType(), 0};
+}
+
 class SectionReader {
  public:
   SectionReader(const Pragma& pragma, const clang::FunctionDecl* function, Unit& unit)
@@ -99,7 +123,6 @@ class SectionReader {
         !method->getParent()->isLambda()) {
       type = method->getThisType();
     }
-    if (!type.isNull() && type->isDependentType()) return {};
     for (Tokens rest = base.subspan(1); !type.isNull() && !rest.empty();) {
       type = type.getNonReferenceType();
       if (rest[0] == "[") {
@@ -115,20 +138,9 @@ class SectionReader {
       type = field != nullptr && !field->isBitField() ? field->getType() : clang::QualType();
       rest = rest.subspan(2);
     }
-    return type.isNull() ? type : type.getNonReferenceType();
-  }
-
-  static bool is_container(clang::QualType type) {
-    return is_standard(type, "vector") || is_standard(type, "span") || is_standard(type, "array");
-  }
-
-  static clang::QualType element_of(clang::QualType type) {
-    if (type->isPointerType() || type->isArrayType())
-      return {type->getPointeeOrArrayElementType(), 0};
-    if (!is_container(type)) return {};
-    return cast<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl())
-        ->getTemplateArgs()[0]
-        .getAsType();
+    if (type.isNull()) return {};
+    type = type.getNonReferenceType();
+    return type->isDependentType() && element_of(type).isNull() ? clang::QualType() : type;
   }
 
   // Of a name with members and subscripts, but no [start:length].

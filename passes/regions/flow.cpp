@@ -68,7 +68,8 @@ class Planner {
   void find_span(Step& outer) {
     const auto has_launch = [&](const Step& step) { return launches(step); };
     const auto first = std::ranges::find_if(outer.parts, has_launch);
-    const auto last = std::find_if(outer.parts.rbegin(), outer.parts.rend(), has_launch).base();
+    const auto last =
+        std::ranges::find_if(outer.parts.rbegin(), outer.parts.rend(), has_launch).base();
     if (outer.kind == Kind::Choice) {
       for (Step& side : outer.parts) {
         if (launches(side)) find_span(side);

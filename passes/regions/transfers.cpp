@@ -62,6 +62,7 @@ class Accountant {
     visit(function.body);
     std::ranges::stable_sort(events_, {}, [](const Event& event) { return event.range.begin; });
     std::vector<Note> notes;
+    notes.reserve(events_.size());
     for (const auto& [range, name, what, why, when, is_on_exit] : events_)
       notes.push_back({range, fmt::format("{} {}{}: {}", name, what, when, why)});
     return notes;

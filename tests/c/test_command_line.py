@@ -86,13 +86,16 @@ def test_a_region_in_a_header_sees_current_values(project):
       for (int t = 0; t < 2; t++) {
         #pragma\topi kernel
         for (int i = 0; i < 4; i++) x[i] += 1;
+        #pragma \\
+          GCC unroll 2
+        for (int i = 0; i < 4; i++) x[i] += 1;
         triple(x);
       }
       printf("%d %d\\n", x[3], __LINE__);
     }""".replace(b"\n", b"\r\n"))
     warning = project("cc", "--device", "sim", "main.c").stderr
     assert "triple.h:2:9: warning: this region stays on the host" in warning
-    assert project.execute("./a.out").stdout == "48 12\n"
+    assert project.execute("./a.out").stdout == "60 15\n"
 
 
 def test_clang_finds_nothing_to_warn_of_in_what_is_added(project):

@@ -46,7 +46,8 @@ def test_program(path, tmp_path):
     subprocess.run([compiler, *words, "-o", tmp_path / "plain"], check=True)
     report = tmp_path / "report.json"
     ours = run(tmp_path / "ours", env={**os.environ, "PARAC_REPORT": report, "PARAC_TRACE": "1"})
-    assert (ours.returncode, ours.stdout) == (0, run(tmp_path / "plain").stdout), ours.stderr[-2000:]
+    plain = run(tmp_path / "plain")
+    assert (ours.returncode, ours.stdout) == (0, plain.stdout), ours.stderr[-2000:]
     reasons = re.findall(r"the host runs this region: (.*)", ours.stderr)
     assert collections.Counter(reasons) == {
         text: int(count) for count, text in (line.split(" ", 1)

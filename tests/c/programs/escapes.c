@@ -102,8 +102,7 @@ static void with_threads(void) {
 static void with_a_team(void) {
   int next = 0;
   add(global, 1);
-#pragma \
-    omp parallel num_threads(3)
+#pragma omp parallel num_threads(3)
   {
 #pragma omp critical
     global[next++] *= 2;

@@ -47,8 +47,9 @@ void map(std::vector<int>& v, Function function) {
   for (int& each : v) each = function(each);
 }
 
-template <typename Function>
-void on_host(std::vector<int>& v, Function function) {
+template <typename T, typename Function>
+void on_host(std::vector<T>& v, Function function) {
+#pragma opi data inout(v)
 #pragma opi kernel  // warning: stays-on-host differ in no built-in type
   for (int& each : v) each = function(each);
 }

@@ -1,7 +1,11 @@
 // Regions around which no call can be put see current values, since nothing is made resident.
 #include <cstdio>
 
-#define BUMP_AND_DOUBLE(v) do { (v)[0]++; _Pragma("opi kernel") for (int& x : v) x *= 2; } while (0)
+#define BUMP_AND_DOUBLE(v)                         \
+  do {                                             \
+    (v)[0]++;                                      \
+    _Pragma("opi kernel") for (int& x : v) x *= 2; \
+  } while (0)
 
 constexpr int first_after_adding(int* v) {
 #pragma opi kernel  // warning: stays-on-host a constexpr function

@@ -11,7 +11,10 @@
 #include <stdlib.h>
 
 #define N 500
-#define HALVE(v) do { _Pragma("opi kernel") for (i = 0; i < N; i++) (v)[i] /= 2; } while (0)
+#define HALVE(v)                                              \
+  do {                                                        \
+    _Pragma("opi kernel") for (i = 0; i < N; i++)(v)[i] /= 2; \
+  } while (0)
 
 struct Solver {
   int n;
