@@ -42,6 +42,7 @@ ir::HostFile read_c_file(const SourceOptions& source, ir::Sources& sources,
   frontend::c::Request request{.path = source.path,
                                .language = source.language,
                                .flags = source.c_flags,
+                               .compiler_macros = source.compiler_macros,
                                .database = source.database,
                                .finds_database = source.language.empty()};
   for (const std::string& definition : source.frontend.definitions)

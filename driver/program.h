@@ -19,7 +19,8 @@ struct SourceOptions {
   // For C and C++
   std::string language;  // "c" or "c++", if a compiler's command line gives all the flags
   std::vector<std::string> c_flags;
-  fs::path database;  // the folder of a compile_commands.json
+  std::string compiler_macros;  // those of the user's compiler, if it is known
+  fs::path database;            // the folder of a compile_commands.json
 
   bool warnings_are_errors = false;
   std::set<ir::DiagnosticId> silenced;

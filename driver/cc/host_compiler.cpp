@@ -107,6 +107,10 @@ Survey HostCompiler::survey(const Words& flags, const fs::path& source, Language
   return survey;
 }
 
+std::string HostCompiler::predefined_macros(Language language) const {
+  return start({"-E", "-dM", "-x", name_of(language), "/dev/null"}, capture).output;
+}
+
 std::vector<fs::path> HostCompiler::files_of(const Words& flags, const fs::path& source,
                                              Language language, const RuleOptions& options) const {
   Words asked = {options.has_system_headers ? "-M" : "-MM", "-MT", "object"};

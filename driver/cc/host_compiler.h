@@ -27,6 +27,7 @@ class HostCompiler {
   // A file that cannot be preprocessed ends the command only if it has directives. The messages
   // about any other are left to the run that compiles it.
   Survey survey(const Words& flags, const fs::path& source, Language language) const;
+  std::string predefined_macros(Language language) const;
   // The source, then all that it includes.
   std::vector<fs::path> files_of(const Words& flags, const fs::path& source, Language language,
                                  const RuleOptions& options) const;

@@ -143,6 +143,7 @@ std::vector<fs::path> Units::compile_annotated(const Argument& input, const fs::
   source.frontend = {};  // The flags say the same, and their order matters.
   source.c_flags = input.name == "-" ? joined({{"-iquote", "."}, flags}) : flags;
   source.language = name_of(input.language);
+  source.compiler_macros = compiler_.predefined_macros(input.language);
   const CFiles halves = translate_c_file(source, target().architecture);
   keep(input, input.language == Language::C ? ".host.c" : ".host.cpp", halves.host);
   keep(input, ".cu", halves.cuda);

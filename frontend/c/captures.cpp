@@ -47,10 +47,11 @@ ir::SourceRange Translator::register_keyword(const clang::VarDecl* variable) {
 }
 
 void Translator::add_captures(Object& object, ir::Region& region, std::vector<ir::Stmt>& epilogue) {
-  const std::string_view suffix = ".data()";
   std::string name =
       object.spelling.starts_with("::") ? object.spelling.substr(2) : object.spelling;
-  if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+  for (const std::string_view suffix : {".data()", "._M_elems"}) {
+    if (name.ends_with(suffix)) name.resize(name.size() - suffix.size());
+  }
   if (name.starts_with("this->")) name.erase(0, std::string_view("this->").size());
   if (name.find("parac_member") != std::string::npos) name = object.name;
   const ir::Capture shared{.name = name,

@@ -12,6 +12,12 @@ std::string also(const std::string& guard, const std::string& condition) {
   return guard.empty() ? condition : fmt::format("{} && {}", guard, condition);
 }
 
+// Of a promoted integer.
+const char* c_type_of(ir::Type type) {
+  if (ir::bytes_of(type) == 8) return type == ir::Type::Long ? "long" : "unsigned long";
+  return type == ir::Type::UInt ? "unsigned" : "int";
+}
+
 }  // namespace
 
 // Empty if the place of the region has no name for it.
@@ -184,10 +190,28 @@ Place Translator::pointee_of(Object& pointer, clang::QualType type, const std::s
   return {.object = known, .type = type, .subscripts = {ir::integer(0)}, .is_element = true};
 }
 
-std::string Translator::spelled_subscript(const ir::Expr& subscript) {
-  if (subscript->is_literal()) return std::to_string(subscript->value.integer);
-  if (subscript->is(ir::Op::Cast) && subscript->type == ir::Type::Long)
-    return spelled_subscript(subscript->operands[0]);
+std::string Translator::spelled_subscript(const ir::Expr& subscript, bool is_whole) {
+  if (subscript->is_literal() && ir::is_integer(subscript->type)) {
+    const std::string digits = std::to_string(subscript->value.integer);
+    return is_whole || subscript->type == ir::Type::Int
+               ? digits
+               : fmt::format("PARAC_CAST({}, {})", c_type_of(subscript->type), digits);
+  }
+  const std::vector<ir::Expr>& operands = subscript->operands;
+  if (subscript->is(ir::Op::Cast) && (subscript->type == ir::Type::Long ||
+                                      ir::holds_every_value(subscript->type, operands[0]->type))) {
+    const std::string inner = spelled_subscript(operands[0], is_whole);
+    return is_whole ? inner : fmt::format("PARAC_CAST({}, {})", c_type_of(subscript->type), inner);
+  }
+  if (subscript->is(ir::Op::Not)) return "!" + spelled_subscript(operands[0], false);
+  // As in `buffers[(t + 1) % 2]`. The host evaluates it even if the region would not.
+  const bool may_trap = (subscript->is(ir::Op::Divide) || subscript->is(ir::Op::Remainder)) &&
+                        !operands[1]->is_literal();
+  if (subscript->kind == ir::ExprKind::Apply && ir::is_integer(operands[0]->type) && !may_trap &&
+      ir::facts_of(subscript->op).form == ir::OpForm::Infix) {
+    return fmt::format("({} {} {})", spelled_subscript(operands[0], false),
+                       ir::facts_of(subscript->op).spelling, spelled_subscript(operands[1], false));
+  }
   for (const Object& object : objects_) {
     const bool is_it = subscript->is_read() &&
                        (subscript->symbol == object.symbol || subscript->symbol == object.input);

@@ -7,6 +7,7 @@
 
 #include "frontend/c/flags.h"
 #include "frontend/c/functions.h"
+#include "frontend/c/identity.h"
 #include "frontend/c/pragmas.h"
 #include "ir/refusal.h"
 
@@ -19,6 +20,7 @@ class Session : public clang::DiagnosticConsumer {
   Session(const Request& request, ir::Sources& sources, ir::Diagnostics& diagnostics,
           ir::HostFile& file, std::vector<std::filesystem::path>& included)
       : path_(request.path),
+        compiler_macros_(request.compiler_macros),
         is_last_word_(request.language.empty()),
         sources_(sources),
         diagnostics_(diagnostics),
@@ -29,6 +31,7 @@ class Session : public clang::DiagnosticConsumer {
     unit_ = std::make_unique<Unit>(compiler.getSourceManager(), compiler.getLangOpts(), sources_,
                                    diagnostics_);
     unit_->first_error = obstacle_;
+    borrow_identity(compiler.getPreprocessor(), compiler_macros_);
     watch_pragmas(compiler.getPreprocessor(), *unit_);
   }
 
@@ -98,6 +101,7 @@ class Session : public clang::DiagnosticConsumer {
   }
 
   std::filesystem::path path_;
+  std::string compiler_macros_;
   bool is_last_word_;  // No compiler follows that could report a missing file.
   ir::Sources& sources_;
   ir::Diagnostics& diagnostics_;

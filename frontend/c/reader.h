@@ -12,6 +12,7 @@ struct Request {
   std::filesystem::path path;
   std::string language;            // "c", "c++", or empty to go by the extension
   std::vector<std::string> flags;  // of any C compiler; those that change no meaning are ignored
+  std::string compiler_macros;     // as that compiler's -dM prints them, or empty
   // A folder with a compile_commands.json, whose flags for the file come first; or empty.
   std::filesystem::path database;
   bool finds_database = false;  // in the file's folder or one above it

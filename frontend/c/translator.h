@@ -78,7 +78,7 @@ class Translator {
   Place outer_member(Object& record, int64_t base_bytes, const clang::FieldDecl* field);
   Place pointee_of(Object& pointer, clang::QualType type, const std::string& spelling);
   Object& lone_object(const Place& place);
-  std::string spelled_subscript(const ir::Expr& subscript);
+  std::string spelled_subscript(const ir::Expr& subscript, bool is_whole = true);
   Object* table_of(const clang::VarDecl* variable, bool is_needed);
 
   // locals.cpp

@@ -6,6 +6,11 @@
 #include <stdlib.h>
 
 #define ROWS 37
+#if defined(__clang__) || __GNUC__ < 5
+#define BY_COMPILER 2
+#else
+#define BY_COMPILER __GNUC__
+#endif
 #define AT(m, i, j) (m)[(i) * cols + (j)]
 #define MAX(a, b)                     \
   ({                                  \
@@ -158,6 +163,14 @@ int main(void) {
     for (k = 0; k < 3; k++) own->weights[k] = points[i].weights[2 - k] * own->tag;
   }
   printf("%g %g %d %g\n", middles[88].x, middles[3].y, middles[7].tag, middles[7].weights[0]);
+  // The row of an array of pointers is the same throughout a region.
+  double* sides[2] = {x, y};
+  for (int t = 0; t < 3; t++) {
+#pragma opi kernel
+    for (i = 1; i < n; i++)
+      sides[(t + 1) % 2][i] = sides[t & 1][i - 1] + sides[!(t % 2 == 0)][i] * BY_COMPILER;
+  }
+  printf("%.17g\n", sum_of(y, n));
   free(x);
   free(y);
 }
