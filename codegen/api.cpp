@@ -83,7 +83,8 @@ std::string description_of(const Function& kernel) {
     if (symbol->role == ir::Role::In) text.insert(0, "in ");
     if (symbol->role == ir::Role::Out) text.insert(0, "out ");
     if (symbol->role == ir::Role::InOut) text.insert(0, "inout ");
-    for (const ir::Expr& extent : symbol->extents) text += fmt::format("[{}]", ir::to_text(extent));
+    for (const ir::Expr& extent : symbol->declared_extents())
+      text += fmt::format("[{}]", ir::to_text(extent));
     parameters.push_back(std::move(text));
   }
   return fmt::format("kernel {}({})", kernel.name, joined(parameters));

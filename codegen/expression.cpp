@@ -230,6 +230,7 @@ struct Printer {
         if (ir::is_floating(expr->type)) return library_call("fabs", expr);
         break;
       case Op::Rsqrt:
+      case Op::LogAddExp:
       case Op::Fmin:
       case Op::Fmax: break;
       default:

@@ -48,8 +48,8 @@ std::vector<ir::Team> teams_of(const Stmt& body) {
 }  // namespace
 
 std::string_view FunctionPrinter::combiner_name(ir::Combiner combiner) {
-  static constexpr std::array<std::string_view, 12> spellings = {
-      "Sum", "Product", "Min", "Max",   "Fmin",     "Fmax",
+  static constexpr std::array<std::string_view, 13> spellings = {
+      "Sum", "Product", "Min", "Max",   "Fmin",     "Fmax",   "LogAddExp",
       "And", "Or",      "Xor", "Least", "Greatest", "Replace"};
   return spellings.at(static_cast<size_t>(combiner));
 }

@@ -101,7 +101,8 @@ std::string print_parameters(const Function& kernel, File& file) {
   for (const Symbol& symbol : arguments) {
     std::vector<std::string> extents;
     extents.reserve(symbol->extents.size());
-    for (const ir::Expr& extent : symbol->extents) extents.push_back(quoted(ir::to_text(extent)));
+    for (const ir::Expr& extent : symbol->declared_extents())
+      extents.push_back(quoted(ir::to_text(extent)));
     file.definitions.line(fmt::format("{{{}, {}, {}, {}, {{{}}}}},", quoted(symbol->name),
                                       role_constant(symbol->role), type_constant(symbol->type),
                                       extents.size(), joined(extents)));

@@ -22,7 +22,7 @@ namespace {
 }
 
 Matrix zeros(const ir::Symbol& symbol, const parac_shape& shape) {
-  Matrix matrix{symbol->type, {shape.extents, shape.extents + symbol->extents.size()}};
+  Matrix matrix{symbol->type, {shape.extents, shape.extents + symbol->declared_extents().size()}};
   const size_t bytes = bytes_of(matrix.type, matrix.shape).value_or(matrix.bytes.max_size());
   try {
     matrix.bytes.resize(bytes);

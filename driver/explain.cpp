@@ -35,7 +35,7 @@ Values values_of(const Call& call) {
     if (argument.value && argument.symbol->role == ir::Role::Size && argument.value->integer < 0)
       refuse("the size {} cannot be negative", argument.symbol->name);
     if (!argument.matrix) continue;
-    const std::vector<ir::Expr>& extents = argument.symbol->extents;
+    const auto extents = argument.symbol->declared_extents();
     if (argument.matrix->shape.size() != extents.size())
       refuse("{} has {} dimensions, and {} has {}", argument.file.string(),
              argument.matrix->shape.size(), argument.symbol->name, extents.size());

@@ -6,6 +6,7 @@
 #include "driver/failure.h"
 #include "driver/process.h"
 #include "driver/scalar.h"
+#include "driver/toolchain.h"
 #include "frontend/schedule_host.h"
 #include "ir/refusal.h"
 
@@ -42,6 +43,7 @@ Program::Program(SourceOptions options) : options_(std::move(options)) {
   if (is_c_source(options_)) {
     read_c();
   } else {
+    options_.frontend.find_library = [] { return installed("include/parac/library"); };
     module_ =
         frontend::read_parac(options_.path, options_.frontend, sources_, diagnostics_, &constants_);
   }

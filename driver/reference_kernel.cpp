@@ -33,8 +33,9 @@ parac_status ReferenceKernel::callback(void* context, const parac_value* values,
     std::vector<Actual> actuals;
     for (const parac_parameter& parameter : self.parameters_) {
       const parac_value value = *values++;
-      actuals.push_back(parameter.rank > 0 ? Actual{.data = value.data}
-                                           : Actual{.value = std::bit_cast<ir::Value>(value)});
+      actuals.push_back(parameter.role >= PARAC_IN
+                            ? Actual{.data = value.data}
+                            : Actual{.value = std::bit_cast<ir::Value>(value)});
     }
     act(*self.kernel_, actuals);
     return PARAC_OK;
@@ -71,7 +72,7 @@ void ReferenceKernel::describe(const ir::Symbol& symbol) {
   parac_parameter parameter = {.name = symbol->name.c_str(),
                                .role = runtime_role(symbol->role),
                                .type = runtime_type(symbol->type)};
-  for (const ir::Expr& extent : symbol->extents) {
+  for (const ir::Expr& extent : symbol->declared_extents()) {
     parameter.extents[parameter.rank++] =
         extent_texts_.emplace_back(ir::to_converted_text(extent)).c_str();
   }

@@ -35,6 +35,32 @@ Argument check_argument(Context& context, const syntax::Expr& expr) {
   return argument;
 }
 
+// What a parameter of rank 0 takes: one element, as a slice.
+Argument check_element(Context& context, const syntax::Expr& expr,
+                       const syntax::Parameter& parameter) {
+  const bool is_named = expr.kind == syntax::Expr::Kind::Name && !matrix_named(context, expr);
+  const Expr element = is_named ? check_read(context, expr) : nullptr;
+  if (!element || !element->is_read() || !element->symbol->is_matrix()) {
+    refuse(Id::BadCall, expr.range,
+           fmt::format("'{}' is no element of a matrix, which the parameter '{}' needs",
+                       expr.range.text(), parameter.declarator.name.text()),
+           {{parameter.range, "it has rank 0; for a variable, declare t[1] and pass t[0]"}});
+  }
+  Argument argument{.matrix = element->symbol, .range = expr.range};
+  if (element->symbol->has_rank_zero) return argument;
+  argument.leading = {element->operands.begin(), element->operands.end() - 1};
+  argument.begin = element->operands.back();
+  argument.end = fold(ir::apply(ir::Op::Add, ir::Type::Long, {argument.begin, ir::integer(1)}));
+  return argument;
+}
+
+// Only kernels have such parameters, and a kernel has one definition.
+const syntax::Parameter* parameter_of_rank_zero(const Global& global, size_t position) {
+  if (global.overloads.empty() || !global.overloads[0]->syntax->is_kernel) return nullptr;
+  const std::vector<syntax::Parameter>& all = global.overloads[0]->syntax->parameters;
+  return position < all.size() && all[position].has_rank_zero() ? &all[position] : nullptr;
+}
+
 Expr extent_of(const Argument& argument, size_t dimension) {
   if (dimension > 0 || !argument.begin) {
     return argument.matrix->extents[argument.leading.size() + dimension];
@@ -166,7 +192,9 @@ Expr check_routine_call(Context& context, const syntax::Expr& call, const Global
   }
   ir::Invoke invoke;
   for (const syntax::Expr& operand : call.operands) {
-    invoke.arguments.push_back(check_argument(context, operand));
+    const syntax::Parameter* single = parameter_of_rank_zero(global, invoke.arguments.size());
+    invoke.arguments.push_back(single != nullptr ? check_element(context, operand, *single)
+                                                 : check_argument(context, operand));
   }
   const Callee callee =
       choose_callee(context, call, visible_overloads(context, call, global), invoke.arguments);
@@ -207,9 +235,6 @@ Expr check_call(Context& context, const syntax::Expr& call, Result result) {
   }
   if (global != nullptr) return check_routine_call(context, call, *global, result);
   if (is_built_in(call.word())) return check_built_in(context, call, result);
-  if (call.word() == "logaddexp" && !context.program.globals.contains(call.word())) {
-    refuse(Id::NotSupported, call.tokens[0], "logaddexp is not supported yet");
-  }
   refuse_unknown(context, call.tokens[0], built_in_names());
 }
 

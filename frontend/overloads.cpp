@@ -80,6 +80,14 @@ void check_listed(const syntax::Expr& call, const syntax::TypeParameter& generic
 Fit fit_of(const ir::Argument& argument, const syntax::Parameter& parameter, Type type) {
   const Type given = type_of(argument);
   const size_t rank = parameter.declarator.extents.size();
+  if (parameter.has_rank_zero() && argument.matrix) {
+    if (given == type) return Fit::Exact;
+    refuse(
+        Id::BadCall, argument.range,
+        fmt::format("'{}' has type {}, but the parameter '{}' has type {}", argument.range.text(),
+                    name_of(given), parameter.declarator.name.text(), name_of(type)),
+        {{parameter.range, "the parameter is declared here"}});
+  }
   if (rank_of(argument) != rank || (rank > 0 && given != type)) {
     refuse(Id::BadCall, argument.range,
            fmt::format("'{}' is {}, but the parameter '{}' is {}", argument.range.text(),

@@ -1,7 +1,8 @@
 #include "frontend/parac.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -52,9 +53,11 @@ class Includer {
   // Nothing if some part is missing, as its names would then be reported as unknown.
   std::optional<std::vector<syntax::Item>> gather(const ir::SourceFile& file) {
     is_first_visit(file.path());
-    add_file(file, 0);
+    add_file(file, 0, items_);
     if (diagnostics_.has_errors()) return std::nullopt;
-    return std::move(items_);
+    // The library comes first, so that no definition of the user's hides a built-in from it.
+    std::ranges::move(items_, std::back_inserter(library_items_));
+    return std::move(library_items_);
   }
 
  private:
@@ -63,30 +66,43 @@ class Includer {
     return visited_.insert(fs::weakly_canonical(path, ignored)).second;
   }
 
-  void add_file(const ir::SourceFile& file, int depth) {
+  void add_file(const ir::SourceFile& file, int depth, std::vector<syntax::Item>& gathered) {
     auto items = parse_file(file, diagnostics_);
     if (!items) return;
     for (syntax::Item& item : *items) {
       if (const auto* include = std::get_if<syntax::Include>(&item)) {
         add_include(include->path, depth + 1);
       } else {
-        items_.push_back(std::move(item));
+        gathered.push_back(std::move(item));
       }
     }
   }
 
   void add_include(ir::SourceRange name, int depth) {
     try {
-      const fs::path path = find(name);
+      const bool is_standard = name.file->text()[name.begin - 1] == '<';
+      const fs::path path = is_standard ? find_in_library(name) : find(name);
       if (!is_first_visit(path)) return;
       if (depth > deepest_nesting) {
         refuse(Id::Limit, name,
                fmt::format("includes pass the nesting limit of {} here", deepest_nesting));
       }
-      add_file(load(path, name, sources_), depth);
+      add_file(load(path, name, sources_), depth, is_standard ? library_items_ : items_);
     } catch (const ir::Refusal& refusal) {
       if (refusal.diagnostic) diagnostics_.report(*refusal.diagnostic);
     }
+  }
+
+  fs::path find_in_library(ir::SourceRange name) const {
+    const fs::path folder = options_.find_library();
+    std::set<std::string> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder))
+      names.insert(entry.path().filename());
+    if (names.contains(std::string(name.text()))) return folder / name.text();
+    refuse(Id::UnreadableFile, name,
+           fmt::format("'{}' is not in the standard library, which has {}", name.text(),
+                       fmt::join(names, ", ")),
+           {{.text = "a file of your own is included with quotes"}});
   }
 
   fs::path find(ir::SourceRange name) const {
@@ -104,6 +120,7 @@ class Includer {
   ir::Sources& sources_;
   ir::Diagnostics& diagnostics_;
   std::set<fs::path> visited_;
+  std::vector<syntax::Item> library_items_;
   std::vector<syntax::Item> items_;
 };
 

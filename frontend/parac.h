@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "ir/diagnostic.h"
 #include "ir/function.h"
@@ -11,6 +12,8 @@ namespace paracc::frontend {
 struct Options {
   std::vector<std::filesystem::path> include_paths;  // -I
   std::vector<std::string> definitions;              // -D, as NAME=VALUE
+  // The folder of #include <...>, which is looked for only if there is one.
+  std::function<std::filesystem::path()> find_library;
 };
 
 // Adds every file that it reads to `sources`. The module means nothing if there were errors.

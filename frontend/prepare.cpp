@@ -88,8 +88,7 @@ class Preparer {
       report(Id::Syntax, line, "expected one path in quotes after #include",
              "write #include \"other.parac\"");
     } else if (range(line).text().ends_with(".parac>")) {
-      report(Id::NotSupported, line, "the standard library is not supported yet",
-             "a file of your own is included with quotes");
+      tokens_.push_back({Tokens::Include, line[2].end, line.back().end - 1});
     } else {
       report(Id::COnly, line, "ParaC cannot include a C header",
              "the math functions, assert and printf are built in");

@@ -23,12 +23,11 @@ Role role_of(const Context& context, const Parameter& parameter) {
     if (word.text() != "optional" && word.text() != "strided") continue;
     refuse(Id::NotSupported, word, fmt::format("{} matrices are not supported yet", word.text()));
   }
-  if (parameter.declarator.extents.empty()) {
-    if (parameter.words.empty()) return Role::Argument;
-    refuse(Id::NotSupported, parameter.range, "a matrix of rank 0 is not supported yet",
-           {{.text = fmt::format("write {0}[1] for one element, or leave out `{1}` for a scalar "
-                                 "that is passed by value",
-                                 name, parameter.words[0].text())}});
+  if (!parameter.is_matrix()) return Role::Argument;
+  if (parameter.has_rank_zero() && !context.function->is_kernel) {
+    refuse(Id::BadDeclaration, parameter.range,
+           fmt::format("a function takes the scalar '{}' by value, so leave out `{}`", name,
+                       parameter.words[0].text()));
   }
   if (parameter.words.size() != 1) {
     refuse(Id::BadDeclaration, parameter.range,
@@ -61,7 +60,7 @@ void check_names_no_matrix(const syntax::Routine& routine, const Parameter& para
   for (const syntax::Expr* name : names_in(parameter.declarator.extents)) {
     for (const Parameter& other : routine.parameters) {
       const syntax::Declarator& declarator = other.declarator;
-      if (declarator.extents.empty() || declarator.name.text() != name->word()) continue;
+      if (!other.is_matrix() || declarator.name.text() != name->word()) continue;
       refuse(Id::BadExtent, name->range,
              fmt::format("'{}' is a matrix, so no extent can depend on it", name->word()),
              {{declarator.name, "it is declared here"}});
@@ -70,11 +69,12 @@ void check_names_no_matrix(const syntax::Routine& routine, const Parameter& para
 }
 
 ir::Symbol declare_parameter(Context& context, const Parameter& parameter) {
-  return bind(context,
-              {std::string(parameter.declarator.name.text()),
-               resolve_type(parameter.type, context.type_arguments), role_of(context, parameter),
-               check_extents(context, parameter.declarator)},
-              parameter.type.is_const);
+  ir::SymbolNode node = {std::string(parameter.declarator.name.text()),
+                         resolve_type(parameter.type, context.type_arguments),
+                         role_of(context, parameter), check_extents(context, parameter.declarator)};
+  node.has_rank_zero = parameter.has_rank_zero();
+  if (node.has_rank_zero) node.extents = {ir::integer(1)};
+  return bind(context, std::move(node), parameter.type.is_const);
 }
 
 void declare_sizes(Context& context, const syntax::Routine& routine) {
@@ -128,7 +128,7 @@ void check_signature(Context& context, const syntax::Routine& routine) {
   for (size_t position = 0; position < parameters.size(); ++position) {
     attempt(context, [&] {
       introduce_parameter(context, parameters[position]);
-      if (parameters[position].declarator.extents.empty()) {
+      if (!parameters[position].is_matrix()) {
         symbols[position] = declare_parameter(context, parameters[position]);
       } else {
         matrices.push_back(position);

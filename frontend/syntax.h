@@ -103,6 +103,9 @@ struct Parameter {
   std::vector<SourceRange> words;  // those before the type, such as `in`
   Type type;
   Declarator declarator;
+
+  bool has_rank_zero() const { return declarator.extents.empty() && !words.empty(); }
+  bool is_matrix() const { return !declarator.extents.empty() || !words.empty(); }
 };
 
 // A kernel or a function.

@@ -52,7 +52,7 @@ Expr constant_named(Context& context, ir::SourceRange name) {
 }
 
 void check_rank(const syntax::Expr& expr, const ir::Symbol& symbol) {
-  const size_t rank = symbol ? symbol->extents.size() : 0;
+  const size_t rank = symbol ? symbol->declared_extents().size() : 0;
   const size_t given = expr.operands.size();
   if (given == rank) return;
   std::vector<ir::Note> notes;
@@ -116,7 +116,8 @@ ir::Symbol matrix_named(Context& context, const syntax::Expr& expr) {
   ir::Symbol symbol = find_symbol(context, expr.tokens[0]);
   if (!symbol) return nullptr;
   const bool is_sliced = !expr.operands.empty() && expr.operands.back().kind == Kind::Slice;
-  return expr.operands.size() - (is_sliced ? 1 : 0) < symbol->extents.size() ? symbol : nullptr;
+  return expr.operands.size() - (is_sliced ? 1 : 0) < symbol->declared_extents().size() ? symbol
+                                                                                        : nullptr;
 }
 
 void check_writable(Context& context, ir::SourceRange name) {
@@ -139,6 +140,7 @@ Expr check_read(Context& context, const syntax::Expr& expr) {
   for (const syntax::Expr& subscript : expr.operands) {
     subscripts.push_back(check_long(context, subscript, "a subscript"));
   }
+  if (symbol->has_rank_zero) subscripts.push_back(ir::integer(0));
   return ir::read(symbol, std::move(subscripts), expr.range);
 }
 

@@ -131,6 +131,7 @@ double math_function(Op op, double x, double y) {
     case Op::Log2: return std::log2(x);
     case Op::Log10: return std::log10(x);
     case Op::Log1p: return std::log1p(x);
+    case Op::LogAddExp: return static_cast<double>(log_add_exp(x, y));
     case Op::Logb: return std::logb(x);
     case Op::Pow: return std::pow(x, y);
     case Op::Sin: return std::sin(x);
@@ -224,6 +225,12 @@ Value from_sort_key(Value key, Type type) {
 }
 
 }  // namespace
+
+long double log_add_exp(long double left, long double right) {
+  const long double high = left < right ? right : left;
+  const long double low = left < right ? left : right;
+  return std::isinf(low) ? high : high + std::log1p(std::exp(low - high));
+}
 
 Value evaluate(const ExprNode& operation, std::span<const Value> operands) {
   const Op op = operation.op;

@@ -19,6 +19,9 @@ Value convert(Value value, Type from, Type to);
 uint64_t to_bits(Value value, Type type);
 Value from_bits(uint64_t bits, Type type);
 
+// log(exp(left) + exp(right)), without overflow on the way.
+long double log_add_exp(long double left, long double right);
+
 // The value of an Apply, given those of all its operands. Throws ArithmeticError.
 Value evaluate(const ExprNode& operation, std::span<const Value> operands);
 

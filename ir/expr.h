@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,9 +40,14 @@ struct SymbolNode {
   Role role = Role::Variable;
   std::vector<Expr> extents;  // longs; none for a scalar
   SourceRange range;
-  uint64_t id = 0;  // rises in order of creation, which keeps containers deterministic
+  uint64_t id = 0;             // rises in order of creation, which keeps containers deterministic
+  bool has_rank_zero = false;  // a matrix parameter with no extents, which is held as one of [1]
 
   bool is_matrix() const { return !extents.empty(); }
+  // As the source and the caller see them.
+  std::span<const Expr> declared_extents() const {
+    return std::span(extents).first(has_rank_zero ? 0 : extents.size());
+  }
   bool is_local() const { return role == Role::Constant || role == Role::Variable; }
 };
 

@@ -11,8 +11,9 @@ namespace paracc::ir {
 namespace {
 
 std::string_view name_of(Combiner combiner) {
-  static constexpr std::array names = {"add", "multiply", "min", "max",   "fmin",     "fmax",
-                                       "and", "or",       "xor", "least", "greatest", "exchange"};
+  static constexpr std::array names = {"add",   "multiply",  "min",     "max", "fmin",
+                                       "fmax",  "logaddexp", "and",     "or",  "xor",
+                                       "least", "greatest",  "exchange"};
   return names.at(static_cast<size_t>(combiner));
 }
 
@@ -99,7 +100,7 @@ class Printer {
 
   std::string declarator(const Symbol& symbol) const {
     return fmt::format("{}{} {}", qualifier_of(symbol->role), ir::name_of(symbol->type),
-                       exact(read(symbol, symbol->extents)));
+                       symbol->has_rank_zero ? name(symbol) : exact(read(symbol, symbol->extents)));
   }
 
   template <typename Symbols>

@@ -25,6 +25,7 @@ enum class Combiner : uint8_t {
   Max,
   Fmin,
   Fmax,
+  LogAddExp,
   And,
   Or,
   Xor,

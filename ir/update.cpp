@@ -39,6 +39,7 @@ std::optional<Combiner> combiner_of(const Expr& expr) {
     case Op::Max: return Combiner::Max;
     case Op::Fmin: return Combiner::Fmin;
     case Op::Fmax: return Combiner::Fmax;
+    case Op::LogAddExp: return Combiner::LogAddExp;
     case Op::And:
     case Op::BitAnd: return Combiner::And;
     case Op::Or:
@@ -100,7 +101,8 @@ std::optional<Update> match_chain(const Expr& target, const Expr& chain) {
     return std::nullopt;
   }
   if (chain->type != target->type) {
-    const bool computes = combiner == Combiner::Sum || combiner == Combiner::Product;
+    const bool computes = combiner == Combiner::Sum || combiner == Combiner::Product ||
+                          combiner == Combiner::LogAddExp;
     if (wraps_harmlessly(*combiner, target->type, chain->type)) {
       operand = cast(target->type, operand);
     } else if (!computes && holds_every_value(chain->type, target->type) &&

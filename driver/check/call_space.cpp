@@ -96,7 +96,7 @@ void CallSpace::choose_start(uint64_t seed) {
   }
   for (const Argument& argument : subject_.given.arguments) {
     if (!argument.matrix) continue;
-    const std::vector<Expr>& extents = argument.symbol->extents;
+    const auto extents = argument.symbol->declared_extents();
     if (extents.size() != argument.matrix->shape.size()) {
       refuse("{} must have rank {}, but {} has rank {}", argument.symbol->name, extents.size(),
              argument.file.string(), argument.matrix->shape.size());
@@ -130,7 +130,7 @@ void CallSpace::add_requirements() {
   for (const Argument& argument : subject_.given.arguments) {
     const Symbol& symbol = argument.symbol;
     const std::string declared = ir::to_text(ir::read(symbol, symbol->extents));
-    for (size_t axis = 0; axis < symbol->extents.size(); ++axis) {
+    for (size_t axis = 0; axis < symbol->declared_extents().size(); ++axis) {
       const Expr& extent = symbol->extents[axis];
       if (argument.matrix) {
         require(

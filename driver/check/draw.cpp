@@ -63,7 +63,7 @@ class Drawer {
 
   Matrix draw(const ir::Symbol& symbol) {
     Matrix matrix = {symbol->type};
-    for (const ir::Expr& extent : symbol->extents) {
+    for (const ir::Expr& extent : symbol->declared_extents()) {
       matrix.shape.push_back(host_value(extent, values_, subject_.card).value().integer);
     }
     const std::optional<size_t> bytes = bytes_of(matrix.type, matrix.shape);
@@ -76,7 +76,8 @@ class Drawer {
            std::clamp<int64_t>(from_.least_integer - from_.most_integer + 1, 0, from_.most_integer),
            std::min<int64_t>(from_.most_integer, 1));
     } else if (ir::is_floating(symbol->type)) {
-      draw_reals(elements, matrix.shape.back(), subject_.uses.of(symbol));
+      draw_reals(elements, matrix.shape.empty() ? 1 : matrix.shape.back(),
+                 subject_.uses.of(symbol));
     } else {
       draw_integers(elements, symbol->type, subject_.uses.of(symbol));
     }

@@ -46,7 +46,7 @@ llvm::StringMap<Op> math_table() {
   };
   for (int code = 0; code < static_cast<int>(Op::ThreadIndex); ++code) {
     const auto op = static_cast<Op>(code);
-    if (ir::facts_of(op).form == ir::OpForm::Math)
+    if (ir::facts_of(op).form == ir::OpForm::Math && op != Op::LogAddExp)
       add_both(std::string(ir::facts_of(op).spelling), op);
   }
   for (const auto& [name, op] :

@@ -16,6 +16,8 @@ constexpr double error_of_a_product = 4;
 constexpr double error_of_a_function = 8;
 // A lane that takes every so many terms may get all those of one sign.
 constexpr double lanes = 64;
+// logaddexp adds up to log(2) to the greater operand, so its error does not shrink with its result.
+constexpr double least_scale_of_a_log = 1;
 
 struct Precision {
   double relative;
@@ -61,20 +63,26 @@ double Freedoms::error(Type type, double magnitude, double roundings) {
 
 bool Freedoms::widens(Combiner combiner, Type type, SourceRange update) const {
   return options_.widens_reductions && is_floating(type) && !is_exact(update) &&
-         (combiner == Combiner::Sum || combiner == Combiner::Product);
+         (combiner == Combiner::Sum || combiner == Combiner::Product ||
+          combiner == Combiner::LogAddExp);
 }
 
 Value Freedoms::accumulate(Accumulator& sum, Combiner combiner, Type type, Value old, Value term) {
   if (sum.held != old.real) sum = {.mass = std::abs(old.real)};
   long double total = old.real;
   if (sum.residue != 0) total += sum.residue;
-  total = combiner == Combiner::Sum ? total + term.real : total * term.real;
+  if (combiner == Combiner::LogAddExp) {
+    total = log_add_exp(total, term.real);
+  } else {
+    total = combiner == Combiner::Sum ? total + term.real : total * term.real;
+  }
   if (options_.rounding_seed != 0) {
     double magnitude = std::abs(static_cast<double>(total));
     if (combiner == Combiner::Sum) {
       sum.mass += std::abs(term.real);
       magnitude = std::max({magnitude, std::abs(term.real), sum.mass / lanes});
     }
+    if (combiner == Combiner::LogAddExp) magnitude = std::max(magnitude, least_scale_of_a_log);
     total += error(type, magnitude, error_of_a_step);
   }
   const Value held = convert({.real = static_cast<double>(total)}, Type::Double, type);
@@ -92,7 +100,8 @@ Value Freedoms::disturb(const ExprNode& operation, std::span<const Value> operan
   const bool multiplies = operation.is(Op::Multiply);
   // Fusing an exact product changes nothing.
   if (multiplies && std::fma(operands[0].real, operands[1].real, -result.real) == 0) return result;
-  result.real += error(operation.type, std::abs(result.real),
+  const double least = operation.is(Op::LogAddExp) ? least_scale_of_a_log : 0;
+  result.real += error(operation.type, std::max(std::abs(result.real), least),
                        multiplies ? error_of_a_product : error_of_a_function);
   return convert(result, Type::Double, operation.type);
 }

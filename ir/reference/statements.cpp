@@ -33,6 +33,7 @@ Expr combination(Combiner combiner, const Expr& old, const Expr& given) {
     case Combiner::Max: return by(Op::Max);
     case Combiner::Fmin: return by(is_integer(old->type) ? Op::Min : Op::Fmin);
     case Combiner::Fmax: return by(is_integer(old->type) ? Op::Max : Op::Fmax);
+    case Combiner::LogAddExp: return by(Op::LogAddExp);
     case Combiner::And: return by(Op::BitAnd);
     case Combiner::Or: return by(Op::BitOr);
     case Combiner::Xor: return by(Op::BitXor);

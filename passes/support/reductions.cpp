@@ -27,6 +27,7 @@ Op operation_of(Combiner combiner) {
     case Combiner::Max: return Op::Max;
     case Combiner::Fmin: return Op::Fmin;
     case Combiner::Fmax: return Op::Fmax;
+    case Combiner::LogAddExp: return Op::LogAddExp;
     case Combiner::And: return Op::BitAnd;
     case Combiner::Or: return Op::BitOr;
     case Combiner::Xor: return Op::BitXor;
@@ -42,7 +43,8 @@ Op operation_of(Combiner combiner) {
 bool picks(Combiner combiner) { return combiner >= Combiner::Least; }
 
 bool counts_repeats(Combiner combiner) {
-  return combiner == Combiner::Sum || combiner == Combiner::Product || combiner == Combiner::Xor;
+  return combiner == Combiner::Sum || combiner == Combiner::Product || combiner == Combiner::Xor ||
+         combiner == Combiner::LogAddExp;
 }
 
 bool rounds(Combiner combiner, Type type) { return counts_repeats(combiner) && is_floating(type); }
@@ -54,6 +56,7 @@ Expr identity(Combiner combiner, Type type) {
     case Combiner::Min:
     case Combiner::Least: return extreme(type, true);
     case Combiner::Max:
+    case Combiner::LogAddExp:
     case Combiner::Greatest: return extreme(type, false);
     case Combiner::Fmin:
     case Combiner::Fmax: return literal(type, {.real = std::numeric_limits<double>::quiet_NaN()});

@@ -138,3 +138,14 @@ def test_an_input_is_replaced_only_when_an_inout_matrix_is_sent_home(paracc):
     assert paracc.load("x.npy").tolist() == [1, 2, 3, 4, 5]
     paracc.save("y.npy", paracc.load("x.npy"))
     paracc.refuses(*SCALE[:4], "--out-dir=.", "a=2", "x=y.npy", saying=["the input y.npy"])
+
+
+def test_a_matrix_of_rank_zero_is_an_array_with_no_axes(paracc):
+    paracc.write("f.parac", "kernel f(in float a, out float twice) { twice = 2 * a; }\n")
+    np.save(paracc / "a.npy", np.float32(1.5))
+    paracc(*RUN, "a=a.npy")
+    twice = np.load(paracc / "out/twice.npy")
+    assert (twice.shape, twice) == ((), 3)
+    paracc("check", "f.parac", "--device", "sim")
+    np.save(paracc / "a.npy", np.float32([1.5]))
+    paracc.refuses(*RUN, "a=a.npy", saying=["rank 0, not 1"])

@@ -23,12 +23,12 @@ class Signature:
 
 
 KERNEL = re.compile(r"^kernel (\w+)(?:<(.*?)>)?\((.*)\) \{$", re.MULTILINE)
-MATRIX = re.compile(r"\b(in|out|inout) (\w+) (\w+)((?:\[[^]]*\])+)")
+MATRIX = re.compile(r"\b(in|out|inout) (\w+) (\w+)((?:\[[^]]*\])*)")
 
 
 def parse_signatures(ir: str) -> list[Signature]:
     return [Signature(name, dict(re.findall(r"(\w+) = (\w+)", types)),
-                      [Matrix(role, element, matrix, extents[1:-1].split("]["))
+                      [Matrix(role, element, matrix, re.findall(r"\[([^]]*)\]", extents))
                        for role, element, matrix, extents in MATRIX.findall(parameters)])
             for name, types, parameters in KERNEL.findall(ir)]
 

@@ -29,6 +29,7 @@ PARAC_COMBINER(Min, Promoted, parac::min(old, fresh));
 PARAC_COMBINER(Max, Promoted, parac::max(old, fresh));
 PARAC_COMBINER(Fmin, Promoted, parac::fmin(old, fresh));
 PARAC_COMBINER(Fmax, Promoted, parac::fmax(old, fresh));
+PARAC_COMBINER(LogAddExp, Promoted, parac::logaddexp(old, fresh));
 PARAC_COMBINER(And, Promoted, old& fresh);
 PARAC_COMBINER(Or, Promoted, old | fresh);
 PARAC_COMBINER(Xor, Promoted, old ^ fresh);

@@ -109,6 +109,15 @@ PARAC_INLINE T rsqrt(T value) {
 #endif
 }
 
+// Infinities of one sign have no difference, and -infinity leaves the other value as it is.
+template <typename T>
+PARAC_INLINE T logaddexp(T left, T right) {
+  const T high = left < right ? right : left;
+  const T low = left < right ? left : right;
+  if (is_inf(low)) return high;
+  return high + ::log1p(::exp(low - high));
+}
+
 template <typename T>
 PARAC_INLINE int popcount(T value) {
 #ifdef __CUDA_ARCH__
