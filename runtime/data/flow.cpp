@@ -111,7 +111,7 @@ void Operands::finish() {
     const bool straddles =
         residents != nullptr && intersects(residents->copies.valid(), use.touched);
     if (straddles || use.is_scalar) leaving += use.touched;
-    if (straddles) shared += residents->copies.valid() & use.written;
+    if (straddles) add_intersection(shared, residents->copies.valid(), use.written);
   }
   flow_to_host({}, leaving);
   if (!shared.empty()) residents->update_device(shared);
