@@ -97,7 +97,8 @@ class ElasticTeam {
   static constexpr int most_blocks = 256;  // of a cooperative grid
   static constexpr int slots = Shape == Strip::Row ? 1 : Width;
   // The leader and the threads after it, which merge for it.
-  static constexpr int crew = Widest == 1 ? warp_size : (Widest < 32 ? 8 : least_threads / Widest);
+  static constexpr int wide_crew = Widest < 32 ? 8 : least_threads / Widest;
+  static constexpr int crew = Widest == 1 ? warp_size : wide_crew;
   static constexpr int burst = 4;  // packets that one of them loads at once
   // With a gap after every 8, against bank conflicts.
   static constexpr int lines_words = ((Widest + Widest / 8) * Words + 3) / 4 * 4;
