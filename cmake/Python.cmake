@@ -21,3 +21,13 @@ function(paracc_python_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "PARACC=${PROJECT_BINARY_DIR}/bin/paracc;PARACC_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache")
 endfunction()
+
+# paracc_pytest_modules(PREFIX): a test PREFIX/NAME for each test_NAME.py of the current folder.
+function(paracc_pytest_modules prefix)
+  file(GLOB modules CONFIGURE_DEPENDS test_*.py)
+  foreach(module ${modules})
+    get_filename_component(name ${module} NAME_WE)
+    string(REPLACE "test_" "${prefix}/" name ${name})
+    paracc_python_test(${name} -m pytest -q -rs ${module})
+  endforeach()
+endfunction()

@@ -1,6 +1,1 @@
-file(GLOB modules CONFIGURE_DEPENDS test_*.py)
-foreach(module ${modules})
-  get_filename_component(name ${module} NAME_WE)
-  string(REPLACE "test_" "driver/" name ${name})
-  paracc_python_test(${name} -m pytest -q -rs ${module})
-endforeach()
+paracc_pytest_modules(driver)

@@ -11,13 +11,13 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[1] / "runner"))
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each program runs in a fork of this process.
 
+from options import fuzzer_parser  # noqa: E402
 from oracle import Oracle, Trial  # noqa: E402
 from program import draw_program  # noqa: E402
 from shrink import Shrinker  # noqa: E402
 from simulator import Builder  # noqa: E402
 from verdict import HANG, WRONG_VALUE, Outcome, Verdict  # noqa: E402
 
-ROOT = Path(__file__).resolve().parents[2]
 SHRINKING_HANG_SECONDS = 8
 PROGRAMS_IN_A_BUILD = 20
 TOTALS = ("drawn", "passed", "ran in parallel", "with a directive applied",
@@ -92,17 +92,13 @@ class Fuzzer:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--paracc", type=Path, default=ROOT / "build" / "bin" / "paracc")
-    parser.add_argument("--seed", type=int, default=0, help="of the first program")
-    parser.add_argument("--count", type=int, default=100, help="how many programs")
+    parser = fuzzer_parser(__doc__, programs=100)
     parser.add_argument("--finds", type=Path, help="shrink each failure into this folder")
     parser.add_argument("--stop", action="store_true", help="stop at the first failure")
     parser.add_argument("--patience", type=float, default=0.5, metavar="SECONDS",
                         help="of CPU time on sim, after which a program's larger runs are given up")
     parser.add_argument("--compile-only", action="store_true",
                         help="look only for crashes and refusals, which is much faster")
-    parser.add_argument("--show", action="store_true", help="only print the first program")
     options = parser.parse_args()
     if options.show:
         print(draw_program(options.seed).source(), end="")

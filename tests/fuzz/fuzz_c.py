@@ -9,9 +9,9 @@ from pathlib import Path
 
 from c_oracle import COracle, FlawOfTheFuzzer
 from c_program import CProgram, draw_c_program
+from options import fuzzer_parser
 from tree import shrink_tree
 
-ROOT = Path(__file__).resolve().parents[2]
 TOTALS = ("programs", "failed", "regions", "stayed on the host", "calls dropped", "calls compared",
           "ran on the device", "ran in parallel", "fell back")
 # Of the calls, so that a paracc that leaves its work to the host does not pass.
@@ -61,16 +61,12 @@ def fuzz(oracle: COracle, seed: int, options: argparse.Namespace, totals: Counte
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--paracc", type=Path, default=ROOT / "build" / "bin" / "paracc")
-    parser.add_argument("--seed", type=int, default=0, help="of the first program")
-    parser.add_argument("--count", type=int, default=20, help="how many programs")
+    parser = fuzzer_parser(__doc__, programs=20)
     parser.add_argument("--finds", type=Path, help="write each function that fails to this folder")
     parser.add_argument("--shrink", type=int, choices=range(3), default=1,
                         help="of a find: 0 nothing, 1 its statements, 2 its expressions too")
     parser.add_argument("--sanitize", action="store_true",
                         help="check the fuzzer itself, with -fsanitize=address,undefined for cc")
-    parser.add_argument("--show", action="store_true", help="only print the first program")
     options = parser.parse_args()
     if options.show:
         print(draw_c_program(options.seed).source(), end="")
