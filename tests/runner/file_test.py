@@ -46,8 +46,10 @@ class Call:
 
 
 class FileTest:
-    def __init__(self, path: Path, paracc: Path, scratch: Path) -> None:
+    def __init__(self, path: Path, paracc: Path, scratch: Path,
+                 sanitizer: str | None = None) -> None:
         self.path = path
+        self.sanitizer = sanitizer
         self.paracc = paracc
         self.scratch = scratch
         self.expected = read_expectations(path)
@@ -130,8 +132,11 @@ class FileTest:
         passed_on = ("-D", "-I", "--schedule=", *(["--arch="] if device == "sim" else []))
         flags = [flag for flag in self.expected.args if flag.startswith(passed_on)]
         results = self.scratch / device
+        watcher = (["compute-sanitizer", f"--tool={self.sanitizer}", "--error-exitcode=9",
+                    "--require-cuda-init=no", "--target-processes=application-only",
+                    "--log-file=/dev/stderr"] if self.sanitizer and device == "gpu" else [])
         try:
-            return execute([self.paracc, "run", self.path.name, *flags, *call.words,
+            return execute([*watcher, self.paracc, "run", self.path.name, *flags, *call.words,
                             "--device", device, "--out-dir", results,
                             "--report", results / "report.json"],
                            self.path.parent, status, self.seconds)

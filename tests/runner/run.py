@@ -28,7 +28,7 @@ def find_tests(paths: list[Path]) -> list[Path]:
 def passes(path: Path, options: argparse.Namespace) -> bool:
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            test = FileTest(path, options.paracc.resolve(), Path(scratch))
+            test = FileTest(path, options.paracc.resolve(), Path(scratch), options.sanitizer)
             if options.nvcc:
                 test.check_with_nvcc("nvcc")
             else:
@@ -45,6 +45,8 @@ def main() -> int:
     parser.add_argument("--paracc", type=Path, default=ROOT / "build" / "bin" / "paracc")
     parser.add_argument("--device", choices=["sim", "gpu", "ref"], default="sim",
                         help="what to compare with ref")
+    parser.add_argument("--sanitizer", choices=["memcheck", "racecheck", "synccheck", "initcheck"],
+                        help="with --device gpu, run under this tool of compute-sanitizer")
     parser.add_argument("--nvcc", action="store_true",
                         help="instead, check that nvcc builds each file without a warning")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)))
