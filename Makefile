@@ -56,6 +56,9 @@ bench: all
 	@command -v python3 >/dev/null || $(call install,bench)
 	+@$(call make_out_of_tree,benchmarks,$(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)))
 
+bench-cpu: all python
+	PARACC="$(BUILD)/bin/paracc" PYTHONPATH=python "$(BUILD)/python/bin/python" -B benchmarks/cpu/run.py $(ARGS)
+
 bench-kit: all
 	+@$(call make_out_of_tree,benchmarks,kit)
 

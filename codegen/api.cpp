@@ -41,7 +41,7 @@ struct ParameterList {
   }
 };
 
-// C has no 16-bit floats, so such a scalar arrives as a float and is rounded.
+// C has no storage types, so such a scalar arrives as a float and is rounded.
 std::string api_type(const Symbol& symbol) {
   const bool storage = ir::is_storage(symbol->type);
   if (!symbol->is_matrix()) return std::string(storage ? "float" : cuda_type(symbol->type));
@@ -60,6 +60,7 @@ ParameterList parameters_of(const Function& kernel, const Form& form, FileNames&
     if (form.takes_only_integers && (symbol->is_matrix() || !ir::is_integer(symbol->type)))
       continue;
     list.add(api_type(symbol), names.of(symbol));
+    if (symbol->denseness) list.add("const int64_t*", names.claim(symbol->name + "_strides"));
   }
   return list;
 }
@@ -79,10 +80,8 @@ std::string head_of(const std::string& name, const Form& form, const ParameterLi
 std::string description_of(const Function& kernel) {
   std::vector<std::string> parameters;
   for (const Symbol& symbol : kernel.parameters) {
-    std::string text = fmt::format("{} {}", ir::name_of(symbol->type), symbol->name);
-    if (symbol->role == ir::Role::In) text.insert(0, "in ");
-    if (symbol->role == ir::Role::Out) text.insert(0, "out ");
-    if (symbol->role == ir::Role::InOut) text.insert(0, "inout ");
+    std::string text =
+        fmt::format("{}{} {}", ir::qualifiers_of(symbol), ir::name_of(symbol->type), symbol->name);
     for (const ir::Expr& extent : symbol->declared_extents())
       text += fmt::format("[{}]", ir::to_text(extent));
     parameters.push_back(std::move(text));

@@ -35,11 +35,12 @@ void walk_all_exprs(const Function& function, const ir::ExprVisitor& visit) {
 // What the file needs before its kernels.
 struct Needs {
   std::vector<const Function*> functions;  // each after those that it calls
-  bool storage_types = false;
+  bool halves = false;
+  bool float8 = false;
 
   void add(const Function& caller) {
     walk_all_exprs(caller, [&](const ir::Expr& expr) {
-      storage_types = storage_types || ir::is_storage(expr->type);
+      if (ir::is_storage(expr->type)) (ir::is_float8(expr->type) ? float8 : halves) = true;
       const Function* callee = expr->function.get();
       if (callee == nullptr || std::ranges::find(functions, callee) != functions.end()) return;
       add(*callee);
@@ -68,9 +69,10 @@ void print_function(const Function& function, File& file) {
   for (const Symbol& symbol : function.parameters) {
     parameters.push_back(printer.parameter(symbol, false));
   }
-  printer.out.open(fmt::format("__host__ __device__ {} {}({})", cuda_type(function.result), name,
-                               joined(parameters)),
-                   function.range);
+  printer.out.open(
+      fmt::format("{} {} {}({})", file.names.is_for_cpu ? "inline" : "__host__ __device__",
+                  cuda_type(function.result), name, joined(parameters)),
+      function.range);
   printer.print(tidy_jumps(function.body, false));
   printer.out.close();
   printer.finish();
@@ -80,9 +82,15 @@ std::string print_header(const ir::Module& module, const Options& options) {
   Writer out;
   print_banner(module.source, out);
   out.comment("");
-  out.comment(
-      "NAME takes host memory, and returns when it is done. NAME_async takes device memory,");
-  out.comment("and only enqueues work. After a failure, parac_last_message() gives the reason.");
+  if (options.is_for_cpu) {
+    out.comment("NAME and NAME_async take host memory, and return when they are done. The second");
+    out.comment(
+        "can be given a workspace. After a failure, parac_last_message() gives the reason.");
+  } else {
+    out.comment(
+        "NAME takes host memory, and returns when it is done. NAME_async takes device memory,");
+    out.comment("and only enqueues work. After a failure, parac_last_message() gives the reason.");
+  }
   out.directive(fmt::format("#ifndef {0}_h\n#define {0}_h\n", module_function(options)));
   declare_exports(module, options, out);
   out.directive("#endif");
@@ -99,8 +107,9 @@ void print_includes(const ir::Module& module, const Options& options, const Need
   } else {
     declare_exports(module, options, out);
   }
-  out.directive("#include <parac/generated.cuh>");
-  if (needs.storage_types) out.directive("#include <parac/half.cuh>");
+  out.directive(runtime_include(options.is_for_cpu));
+  if (needs.halves && !options.is_for_cpu) out.directive("#include <parac/half.cuh>");
+  if (needs.float8 && !options.is_for_cpu) out.directive("#include <parac/float8.cuh>");
   out.blank();
 }
 
@@ -121,7 +130,7 @@ void define_module(const Options& options, const std::vector<std::string>& signa
 std::string print_source(const ir::Module& module, const Options& options) {
   Needs needs;
   for (const Function& kernel : module.kernels) needs.add(kernel);
-  File file;
+  File file{{options.is_for_cpu}};
   for (const Function* function : needs.functions) print_function(*function, file);
   Writer exports;
   FileNames export_names;

@@ -1,4 +1,4 @@
-// A lowered module as a CUDA source file and its C header.
+// A lowered module as a source file, CUDA or C++, and its C header.
 #pragma once
 
 #include <string>
@@ -12,6 +12,7 @@ struct Options {
   std::string prefix;       // for every exported name
   std::string module_name;  // names the table of signatures; made into an identifier here
   std::string header_name;  // what the source includes; if empty, it declares its own API
+  bool is_for_cpu = false;
 };
 
 struct CudaFiles {

@@ -223,6 +223,15 @@ struct Printer {
         return {fmt::format("parac::is_aligned(&{}, {})", exact(expr->operands[0]).text,
                             expr->operands[1]->value.integer),
                 Type::Bool};
+      case Op::FoldLanes:
+        return {
+            fmt::format("parac::fold_lanes<parac::{}>({})",
+                        combiner_name(static_cast<ir::Combiner>(expr->operands[1]->value.integer)),
+                        names.of(expr->operands[0]->symbol)),
+            expr->type};
+      case Op::Exp:
+        if (!names.is_for_cpu() || expr->type != Type::Float) return library_call(spelling, expr);
+        break;
       case Op::ThreadIndex: return {"threadIdx.x", Type::UInt};
       case Op::BlockIndex: return {"blockIdx.x", Type::UInt};
       case Op::BlockCount: return {"gridDim.x", Type::UInt};

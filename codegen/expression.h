@@ -26,6 +26,8 @@ class ExprPrinter {
   // Such as `x = y`, `x += y` or `++x`.
   std::string assignment(const ir::Expr& target, const ir::Expr& value) const;
 
+  void use(Arithmetic arithmetic) { arithmetic_ = arithmetic; }
+
  private:
   const Names& names_;
   Arithmetic arithmetic_;

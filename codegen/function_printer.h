@@ -14,7 +14,8 @@ struct File {
   ir::SymbolSet never_negative;
 };
 
-enum class Side : uint8_t { Host, Device, Both };
+// A Worker is a thread or a vector lane of a CPU.
+enum class Side : uint8_t { Host, Device, Both, Worker };
 
 class FunctionPrinter {
  public:
@@ -43,6 +44,7 @@ class FunctionPrinter {
   };
 
   // statements.cpp
+  void move_to(Side side);
   void print(const ir::Block& block, ir::SourceRange range);
   void print(const ir::Declare& declare, ir::SourceRange range);
   void print(const ir::If& branch, ir::SourceRange range);
@@ -67,7 +69,6 @@ class FunctionPrinter {
   void print_global(const ir::Launch& launch, const std::string& name,
                     const std::vector<ir::Symbol>& parameters, const std::vector<ir::Stmt>& tables,
                     ir::SourceRange range);
-  static std::string_view combiner_name(ir::Combiner combiner);
   static std::string maker_of(ir::Collective::Kind kind, const ir::Reduction& reduction);
 
   File& file_;

@@ -6,6 +6,7 @@
 
 #include "codegen/function_printer.h"
 #include "codegen/registers.h"
+#include "codegen/scalars.h"
 #include "ir/traverse.h"
 
 namespace paracc::codegen {
@@ -46,13 +47,6 @@ std::vector<ir::Team> teams_of(const Stmt& body) {
 }
 
 }  // namespace
-
-std::string_view FunctionPrinter::combiner_name(ir::Combiner combiner) {
-  static constexpr std::array<std::string_view, 13> spellings = {
-      "Sum", "Product", "Min", "Max",   "Fmin",     "Fmax",   "LogAddExp",
-      "And", "Or",      "Xor", "Least", "Greatest", "Replace"};
-  return spellings.at(static_cast<size_t>(combiner));
-}
 
 // The runtime's function that makes one argument of the values, if they go as one.
 std::string FunctionPrinter::maker_of(ir::Collective::Kind kind, const ir::Reduction& reduction) {

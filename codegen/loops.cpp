@@ -45,6 +45,16 @@ Expr advanced(const Expr& index, const Expr& step) {
   return ir::apply(Op::Add, step->type, {index, step});
 }
 
+std::string openmp_line(const ir::Sharing& sharing, const ExprPrinter& printer) {
+  if (sharing.threaded_levels == 0) return "#pragma omp simd";
+  std::string line = "#pragma omp parallel for";
+  if (sharing.has_lanes) line += " simd";
+  if (sharing.threaded_levels > 1) line += fmt::format(" collapse({})", sharing.threaded_levels);
+  line += sharing.is_uneven ? " schedule(guided)" : " schedule(static)";
+  if (!sharing.is_worthwhile) return line;
+  return fmt::format("{} if (parallel: {})", line, printer.converted(sharing.is_worthwhile));
+}
+
 }  // namespace
 
 void FunctionPrinter::print(const ir::For& loop, ir::SourceRange range) {
@@ -74,11 +84,19 @@ void FunctionPrinter::print(const ir::For& loop, ir::SourceRange range) {
     out.directive(loop.unroll < 0 ? "#pragma unroll"
                                   : fmt::format("#pragma unroll {}", loop.unroll));
   }
+  if (loop.unroll > 0 && names.is_for_cpu())
+    out.directive(fmt::format("#pragma GCC unroll {}", loop.unroll));
+  // Nothing may be thrown out of such a loop, so there a division is not checked.
+  const bool is_shared = loop.sharing.threaded_levels > 0 || loop.sharing.has_lanes;
+  if (is_shared) out.directive(openmp_line(loop.sharing, expr_));
+  const Side outer_side = side_;
+  if (is_shared) move_to(Side::Worker);
   print_loop(
       fmt::format("for ({} {}; {}; {})", cuda_type(loop.index->type), joined(variables),
                   expr_.converted(condition), expr_.assignment(index, advanced(index, step))),
       {loop.header.label, true, loop.header.name.empty() ? name : loop.header.name}, loop.body,
       ir::block(), range);
+  move_to(outer_side);
 }
 
 void FunctionPrinter::print(const ir::While& loop, ir::SourceRange range) {

@@ -21,6 +21,7 @@ bool is_library_name(std::string_view name);
 
 // What the functions of one generated file share.
 struct FileNames {
+  bool is_for_cpu = false;
   std::unordered_set<std::string> globals;
   std::unordered_map<std::string, int> global_stem_counts;
   std::unordered_map<const ir::Function*, std::string> functions;
@@ -43,6 +44,8 @@ class Names {
   const std::string& of(const ir::FunctionRef& function) const;
   // A function of the C library, qualified if a variable hides it.
   std::string of_library(const std::string& name) const;
+
+  bool is_for_cpu() const { return file_.is_for_cpu; }
 
   // Frees the names that are claimed during its life.
   class Scope {

@@ -90,13 +90,13 @@ std::string place_of(ir::SourceRange range) {
   return fmt::format("{}:{}", base_name(*range.file), range.line());
 }
 
-RegionFiles print_regions(const ir::HostFile& host, const ir::FlowPlan& plan) {
+RegionFiles print_regions(const ir::HostFile& host, const ir::FlowPlan& plan, bool is_for_cpu) {
   struct Described {
     const ir::Step* step;
     std::string stem;
     std::string members;
   };
-  File file;
+  File file{{is_for_cpu}};
   std::vector<Described> described;
   std::string identity;
   for (const ir::HostFunction& function : host.functions) {
@@ -124,7 +124,8 @@ RegionFiles print_regions(const ir::HostFile& host, const ir::FlowPlan& plan) {
   }
   Writer top;
   print_banner(host.source, top);
-  top.directive("#include <parac/generated.cuh>\n#include <parac/region_table.h>\n");
+  top.directive(runtime_include(is_for_cpu));
+  top.directive("#include <parac/region_table.h>\n");
   return {print_host_file(host, plan, names), source_text(top, file, exports)};
 }
 

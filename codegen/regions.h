@@ -10,7 +10,7 @@ struct RegionFiles {
   std::string cuda;
 };
 
-RegionFiles print_regions(const ir::HostFile& host, const ir::FlowPlan& plan);
+RegionFiles print_regions(const ir::HostFile& host, const ir::FlowPlan& plan, bool is_for_cpu);
 
 // The name under which the CUDA exports its description of a step.
 using RegionNames = std::map<const ir::Step*, std::string>;

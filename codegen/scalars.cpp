@@ -54,10 +54,18 @@ Code real_literal(const ir::ExprNode& literal) {
 }  // namespace
 
 std::string_view cuda_type(Type type) {
-  static constexpr std::array<std::string_view, 13> names = {
-      "bool",    "int8_t",   "uint8_t", "int16_t",       "uint16_t", "int",   "uint32_t",
-      "int64_t", "uint64_t", "__half",  "__nv_bfloat16", "float",    "double"};
+  static constexpr std::array<std::string_view, 15> names = {
+      "bool",          "int8_t",   "uint8_t",       "int16_t",  "uint16_t",
+      "int",           "uint32_t", "int64_t",       "uint64_t", "__nv_fp8_e4m3",
+      "__nv_fp8_e5m2", "__half",   "__nv_bfloat16", "float",    "double"};
   return names.at(static_cast<size_t>(type));
+}
+
+std::string_view combiner_name(ir::Combiner combiner) {
+  static constexpr std::array<std::string_view, 13> spellings = {
+      "Sum", "Product", "Min", "Max",   "Fmin",     "Fmax",   "LogAddExp",
+      "And", "Or",      "Xor", "Least", "Greatest", "Replace"};
+  return spellings.at(static_cast<size_t>(combiner));
 }
 
 Code converted_to(Type type, const Code& value) {
@@ -65,10 +73,6 @@ Code converted_to(Type type, const Code& value) {
   const auto by = [&](std::string_view function) {
     return Code{fmt::format("{}({})", function, value.text), type};
   };
-  if (value.type == Type::Float && type == Type::Half) return by("__float2half");
-  if (value.type == Type::Float && type == Type::BFloat16) return by("__float2bfloat16");
-  if (value.type == Type::Half && type == Type::Float) return by("__half2float");
-  if (value.type == Type::BFloat16 && type == Type::Float) return by("__bfloat162float");
   const bool as_in_c = !ir::is_storage(type) && !ir::is_storage(value.type) &&
                        (ir::is_floating(type) || ir::is_integer(value.type));
   return as_in_c ? by(cuda_type(type)) : by(fmt::format("parac::cast<{}>", cuda_type(type)));

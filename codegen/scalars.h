@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/expr.h"
+#include "ir/stmt.h"
 
 namespace paracc::codegen {
 
@@ -33,6 +33,7 @@ struct Code {
 
 // Always one word, so that it can be called as a cast.
 std::string_view cuda_type(ir::Type type);
+std::string_view combiner_name(ir::Combiner combiner);
 // The conversion as ParaC defines it.
 Code converted_to(ir::Type type, const Code& value);
 

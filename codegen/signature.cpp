@@ -34,6 +34,11 @@ std::string declare_all(const std::vector<Symbol>& symbols, FunctionPrinter& pri
   return text;
 }
 
+std::string declare_values(const Function& kernel, FunctionPrinter& printer) {
+  const std::string named = declare_all(arguments_of(kernel), printer);
+  return named + declare_all(kernel.implied(), printer);
+}
+
 std::string extents_of(const Symbol& matrix, const Names& names) {
   const ExprPrinter checked(names, Arithmetic::Checked);
   std::vector<std::string> extents;
@@ -47,9 +52,9 @@ std::string claim(File& file, const Function& kernel, std::string_view part) {
 }
 
 std::string print_launcher(const Function& kernel, File& file) {
-  std::string name = claim(file, kernel, "launcher");
+  std::string name = claim(file, kernel, file.names.is_for_cpu ? "body" : "launcher");
   FunctionPrinter printer(file, Side::Host, kernel.full_name());
-  std::string parameters = declare_all(arguments_of(kernel), printer);
+  std::string parameters = declare_values(kernel, printer);
   parameters += declare_all(kernel.workspace, printer);
   printer.out.open(fmt::format("void {}({}{})", name, printer.stream_parameter(), parameters));
   printer.print(tidy_jumps(kernel.body, true));
@@ -61,7 +66,7 @@ std::string print_launcher(const Function& kernel, File& file) {
 std::string print_shapes(const Function& kernel, File& file) {
   std::string name = claim(file, kernel, "shapes");
   FunctionPrinter printer(file, Side::Host);
-  const std::string parameters = declare_all(arguments_of(kernel), printer);
+  const std::string parameters = declare_values(kernel, printer);
   const std::string shapes = printer.names.claim("shapes");
   printer.out.open(fmt::format("void {}(parac_shape* {}{})", name, shapes, parameters));
   for (const ir::Stmt& requirement : kernel.requirements) printer.print(requirement);
@@ -79,7 +84,7 @@ std::string print_shapes(const Function& kernel, File& file) {
 std::string print_buffers(const Function& kernel, File& file) {
   std::string name = claim(file, kernel, "buffers");
   FunctionPrinter printer(file, Side::Host);
-  const std::string parameters = declare_all(arguments_of(kernel), printer);
+  const std::string parameters = declare_values(kernel, printer);
   const std::string bytes = printer.names.claim("bytes");
   printer.out.open(fmt::format("void {}(size_t* {}{})", name, bytes, parameters));
   for (size_t position = 0; position < kernel.workspace.size(); ++position) {
@@ -103,9 +108,10 @@ std::string print_parameters(const Function& kernel, File& file) {
     extents.reserve(symbol->extents.size());
     for (const ir::Expr& extent : symbol->declared_extents())
       extents.push_back(quoted(ir::to_text(extent)));
-    file.definitions.line(fmt::format("{{{}, {}, {}, {}, {{{}}}}},", quoted(symbol->name),
+    file.definitions.line(fmt::format("{{{}, {}, {}, {}, {{{}}}, {}, {}}},", quoted(symbol->name),
                                       role_constant(symbol->role), type_constant(symbol->type),
-                                      extents.size(), joined(extents)));
+                                      extents.size(), joined(extents), symbol->presence != nullptr,
+                                      symbol->denseness != nullptr));
   }
   file.definitions.close(";");
   return name;
@@ -138,8 +144,8 @@ std::string print_kernel(const Function& kernel, File& file) {
     callbacks.push_back(print_buffers(kernel, file));
     callbacks.push_back(std::to_string(kernel.workspace.size()));
   }
-  std::vector<std::string> facts = {"parac::cuda_device", quoted(kernel.name),
-                                    print_parameters(kernel, file)};
+  std::vector<std::string> facts = {file.names.is_for_cpu ? "nullptr" : "&parac::cuda_device",
+                                    quoted(kernel.name), print_parameters(kernel, file)};
   if (!kernel.type_arguments.empty()) facts.push_back(print_type_arguments(kernel, file));
   std::string name = claim(file, kernel, "signature");
   file.definitions.line(fmt::format("constexpr parac_signature {} = parac::signature<{}>({});",

@@ -9,6 +9,7 @@ namespace paracc::codegen {
 constexpr std::string_view own_namespace = "parac_generated";
 
 void print_banner(const ir::SourceFile* source, Writer& out);
+std::string_view runtime_include(bool is_for_cpu);
 // `top` has the banner and the includes.
 std::string source_text(Writer top, const File& file, const Writer& exports);
 

@@ -57,7 +57,15 @@ FunctionPrinter::FunctionPrinter(File& file, Side side, std::string stem)
       file_(file),
       side_(side),
       stem_(std::move(stem)),
-      expr_(names, side == Side::Device ? Arithmetic::Plain : Arithmetic::CheckedDivision) {}
+      expr_(names, Arithmetic::Plain) {
+  move_to(side);
+}
+
+void FunctionPrinter::move_to(Side side) {
+  side_ = side;
+  const bool may_refuse = side == Side::Host || side == Side::Both;
+  expr_.use(may_refuse ? Arithmetic::CheckedDivision : Arithmetic::Plain);
+}
 
 std::string FunctionPrinter::parameter(const ir::Symbol& symbol, bool written, bool restricted) {
   const std::string_view type = cuda_type(symbol->type);
@@ -69,7 +77,7 @@ std::string FunctionPrinter::parameter(const ir::Symbol& symbol, bool written, b
 
 std::string FunctionPrinter::stream_parameter() {
   stream_ = names.claim("stream");
-  return "cudaStream_t " + stream_;
+  return names.is_for_cpu() ? "void*" : "cudaStream_t " + stream_;
 }
 
 void FunctionPrinter::finish() {

@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_path(PARACC_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -8,6 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp cc/*.cpp check/*.cpp profile/*.cpp tun
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 paracc_library(driver SOURCES ${sources}
   USES paracc_frontend paracc_passes paracc_codegen parac ${CMAKE_DL_LIBS})
+target_link_libraries(paracc_driver PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(paracc_driver PUBLIC ${generated})
 target_include_directories(paracc_driver SYSTEM PRIVATE ${PARACC_XXHASH_INCLUDE})
 

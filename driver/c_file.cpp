@@ -73,13 +73,13 @@ CFiles translate_c_file(Program& program, const passes::Options& lowering) {
   for_each_region(file, [&](ir::Step& region) {
     if (region.code) region.code->lowered = *next++;
   });
-  auto [host, cuda] = codegen::print_regions(file, plan);
+  auto [host, cuda] = codegen::print_regions(file, plan, lowering.is_for_cpu);
   return {std::move(host), std::move(cuda)};
 }
 
-CFiles translate_c_file(const SourceOptions& source, int architecture) {
+CFiles translate_c_file(const SourceOptions& source, const passes::Options& lowering) {
   Program program(source);
-  return translate_c_file(program, {.architecture = architecture});
+  return translate_c_file(program, lowering);
 }
 
 std::string explain_host(Program& program) {

@@ -19,7 +19,7 @@ struct CFiles {
 
 // Both print warnings, and throw Failure if there are errors.
 CFiles translate_c_file(Program& program, const passes::Options& lowering);
-CFiles translate_c_file(const SourceOptions& source, int architecture);
+CFiles translate_c_file(const SourceOptions& source, const passes::Options& lowering);
 
 // For `paracc explain`: each region that stays on the host, and each transfer with its reason.
 std::string explain_host(Program& program);

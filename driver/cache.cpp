@@ -4,13 +4,27 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <fstream>
 #include <set>
 
 namespace paracc::driver {
 namespace {
 
-constexpr const char* source_name = "kernel.cu";
 constexpr const char* library_name = "kernel.so";
+
+std::string source_name(const Toolchain& toolchain) {
+  return std::string("kernel") + toolchain.extension;
+}
+
+// What `native` means to a compiler. Machines of several kinds may share one home folder.
+std::string processor() {
+  std::string facts;
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line) && !line.empty();) {
+    if (line.starts_with("flags") || line.starts_with("Features")) facts += line;
+  }
+  return facts;
+}
 
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -40,6 +54,7 @@ std::string key_of(const Toolchain& toolchain, const std::vector<fs::path>& runt
       fs::file_size(toolchain.compiler),
       fs::last_write_time(toolchain.compiler).time_since_epoch().count(),
       quoted_for_shell(toolchain.compile_flags), quoted_for_shell(toolchain.link_flags));
+  if (facts.find("=native") != std::string::npos) facts += processor();
   for (const fs::path& file : files_under(runtime)) facts += digest(read_file(file));
   return digest(facts);
 }
@@ -52,7 +67,7 @@ class Builder {
 
   void build() {
     const fs::path object = scratch("kernel.o");
-    const Words files = {"-c", source_name, "-o", object};
+    const Words files = {"-c", source_name(toolchain_), "-o", object};
     if (toolchain_.common_header.empty()) {
       require({toolchain_.compile_flags, files});
     } else if (const fs::path header = precompiled_header();
@@ -118,18 +133,23 @@ BuildCache::BuildCache() : root_(environment("PARACC_CACHE_DIR")) {
   if (access(root_.c_str(), W_OK) != 0) root_ = stand_in_.emplace().path();
 }
 
-SharedObject BuildCache::load(const std::string& cuda, const Toolchain& toolchain) const {
-  const fs::path entry = fs::absolute(root_) / digest(key_of(toolchain, toolchain.runtime) + cuda);
+fs::path BuildCache::build(const std::string& source, const Toolchain& toolchain) const {
+  const fs::path entry =
+      fs::absolute(root_) / digest(key_of(toolchain, toolchain.runtime) + source);
   try {
     fs::create_directories(entry);
-    if (!fs::exists(entry / source_name)) write_outputs({{entry / source_name, cuda}});
-    if (const auto cached = SharedObject::open(entry / library_name)) return *cached;
-    Builder(entry, toolchain).build();
+    if (const fs::path kept = entry / source_name(toolchain); !fs::exists(kept))
+      write_outputs({{kept, source}});
+    if (!SharedObject::open(entry / library_name)) Builder(entry, toolchain).build();
   } catch (const fs::filesystem_error& error) {
     refuse("cannot use the cache {}: {}; set PARACC_CACHE_DIR to another folder", root_.string(),
            error.code().message());
   }
-  if (const auto built = SharedObject::open(entry / library_name)) return *built;
+  return entry / library_name;
+}
+
+SharedObject BuildCache::load(const std::string& source, const Toolchain& toolchain) const {
+  if (const auto built = SharedObject::open(build(source, toolchain))) return *built;
   refuse("cannot load the compiled kernel: {}", dlerror());
 }
 

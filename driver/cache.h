@@ -1,4 +1,4 @@
-// Builds generated CUDA into shared objects, and keeps them by content.
+// Builds generated code into shared objects, and keeps them by content.
 #pragma once
 
 #include "driver/shared_object.h"
@@ -14,7 +14,8 @@ class BuildCache {
   BuildCache();
 
   // The source stays beside the library, where the simulator reads it to name the line of a fault.
-  SharedObject load(const std::string& cuda, const Toolchain& toolchain) const;
+  fs::path build(const std::string& source, const Toolchain& toolchain) const;
+  SharedObject load(const std::string& source, const Toolchain& toolchain) const;
 
  private:
   fs::path root_;

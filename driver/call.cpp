@@ -51,6 +51,7 @@ std::vector<std::string> names_taken_by(const ir::Function& kernel) {
     if (parameter->role != ir::Role::Out) names.push_back(parameter->name);
   }
   for (const ir::Symbol& size : kernel.sizes) names.push_back(size->name);
+  for (const ir::Symbol& flag : kernel.flags()) names.push_back(flag->name);
   for (const ir::TypeArgument& type : kernel.type_arguments) names.push_back(type.name);
   return names;
 }
@@ -123,31 +124,32 @@ Matrix read_matrix(const fs::path& path, size_t position, Candidates& candidates
   }
 }
 
-// Rounding float32 files to bfloat16 loses digits, so it is never a guess.
-void drop_unnamed_bfloat16(Candidates& candidates, const Candidates& named,
-                           const std::vector<Argument>& arguments) {
+// Rounding float32 files to a type that NumPy lacks loses digits, so it is never a guess.
+void drop_unnamed_roundings(Candidates& candidates, const Candidates& named,
+                            const std::vector<Argument>& arguments) {
   const auto rounds_a_file = [&](const ir::Function* candidate) {
     return std::ranges::any_of(candidate->parameters, [&](const ir::Symbol& parameter) {
-      return parameter->type == ir::Type::BFloat16 &&
+      return npy_type(parameter->type) != parameter->type &&
              arguments[&parameter - candidate->parameters.data()].matrix;
     });
   };
   if (std::ranges::none_of(candidates, rounds_a_file)) return;
   const ir::Function& kernel = *candidates[0];
   for (size_t position = 0; position < kernel.type_arguments.size(); ++position) {
-    const auto is_bfloat16 = [&](const ir::Function* candidate) {
-      return candidate->type_arguments[position].type == ir::Type::BFloat16;
+    const auto rounds = [&](const ir::Function* candidate) {
+      const ir::Type type = candidate->type_arguments[position].type;
+      return npy_type(type) != type;
     };
-    if (std::ranges::all_of(named, is_bfloat16)) continue;
-    if (std::ranges::all_of(candidates, is_bfloat16)) {
-      refuse("{0} of {1} is {2}, but its files hold float32; add {0}=bfloat16 to round them",
+    if (std::ranges::all_of(named, rounds)) continue;
+    if (std::ranges::all_of(candidates, rounds)) {
+      refuse("{0} of {1} is {2}, but its files hold float32; add {0}={3} to round them",
              kernel.type_arguments[position].name, kernel.name,
-             listed(choices(named, position), "or"));
+             listed(choices(named, position), "or"), choices(candidates, position)[0]);
     }
     const bool float_fits = std::ranges::any_of(candidates, [&](const ir::Function* candidate) {
       return candidate->type_arguments[position].type == ir::Type::Float;
     });
-    if (float_fits) std::erase_if(candidates, is_bfloat16);
+    if (float_fits) std::erase_if(candidates, rounds);
   }
 }
 
@@ -166,7 +168,9 @@ const ir::Function& only_one(const Candidates& candidates) {
 void check_given(const ir::Function& kernel, const Assignments& assignments) {
   std::vector<std::string> missing;
   for (const ir::Symbol& parameter : kernel.parameters) {
-    if (parameter->role == ir::Role::Out || assignments.contains(parameter->name)) continue;
+    if (parameter->role == ir::Role::Out || parameter->presence ||
+        assignments.contains(parameter->name))
+      continue;
     missing.push_back(parameter->name + (parameter->is_matrix() ? "=FILE.npy" : "=VALUE"));
   }
   if (missing.empty()) return;
@@ -178,21 +182,22 @@ std::vector<Argument> read_files(Candidates& candidates, const Assignments& assi
   const ir::Function& any = *candidates[0];
   keep_named_types(candidates, assignments);
   const Candidates named = candidates;
-  std::vector<Argument> arguments(any.parameters.size() + any.sizes.size());
+  std::vector<Argument> arguments(any.parameters.size() + any.sizes.size() + any.flags().size());
   for (size_t position = 0; position < any.parameters.size(); ++position) {
     const auto given = assignments.find(any.parameters[position]->name);
     if (given == assignments.end() || !any.parameters[position]->is_matrix()) continue;
     arguments[position].file = given->second;
     arguments[position].matrix = read_matrix(given->second, position, candidates);
   }
-  drop_unnamed_bfloat16(candidates, named, arguments);
+  drop_unnamed_roundings(candidates, named, arguments);
   return arguments;
 }
 
 Call call_of(const ir::Function& kernel, std::vector<Argument> arguments,
              const Assignments& assignments) {
   auto argument = arguments.begin();
-  for (const auto* symbols : {&kernel.parameters, &kernel.sizes}) {
+  const std::vector<ir::Symbol> flags = kernel.flags();
+  for (const auto* symbols : {&kernel.parameters, &kernel.sizes, &flags}) {
     for (const ir::Symbol& symbol : *symbols) {
       argument->symbol = symbol;
       if (argument->matrix) {
@@ -203,19 +208,52 @@ Call call_of(const ir::Function& kernel, std::vector<Argument> arguments,
       ++argument;
     }
   }
+  for (const Argument& matrix : arguments) {
+    if (!matrix.matrix || !matrix.symbol->presence) continue;
+    std::optional<ir::Value>& flag =
+        std::ranges::find(arguments, matrix.symbol->presence, &Argument::symbol)->value;
+    if (flag && flag->integer == 0)
+      refuse("{0} has a file, but has_{0} says that it is absent", matrix.symbol->name);
+    flag = {1};
+  }
   return {&kernel, std::move(arguments)};
+}
+
+// A whole call has the optional inputs that it has files for, and all else unless it says not.
+Call with_every_flag(Call call) {
+  for (Argument& flag : call.arguments) {
+    if (!flag.symbol->is_implied || flag.value) continue;
+    flag.value = {std::ranges::none_of(call.arguments,
+                                       [&](const Argument& matrix) {
+                                         return matrix.symbol->presence == flag.symbol &&
+                                                matrix.symbol->role != ir::Role::Out;
+                                       })
+                      ? 1
+                      : 0};
+  }
+  for (const Argument& matrix : call.arguments) {
+    const ir::Symbol& symbol = matrix.symbol;
+    if (symbol->presence && symbol->role != ir::Role::Out && call.has(symbol) && !matrix.matrix)
+      refuse("has_{0} says that {0} is there, so it needs {0}=FILE.npy", symbol->name);
+  }
+  return call;
 }
 
 }  // namespace
 
+bool Call::holds(const ir::Symbol& flag) const {
+  const auto found = std::ranges::find(arguments, flag, &Argument::symbol);
+  return found == arguments.end() || !found->value || found->value->integer != 0;
+}
+
 Call parse_call(const Program& program, std::string_view kernel_name,
-                const std::vector<std::string>& words) {
+                const std::vector<std::string>& words, bool takes_outputs) {
   const Assignments assignments = split(words);
   Candidates candidates = instances_of(program, kernel_name);
-  check_names(*candidates[0], assignments);
+  if (!takes_outputs) check_names(*candidates[0], assignments);
   check_given(*candidates[0], assignments);
   std::vector<Argument> arguments = read_files(candidates, assignments);
-  return call_of(only_one(candidates), std::move(arguments), assignments);
+  return with_every_flag(call_of(only_one(candidates), std::move(arguments), assignments));
 }
 
 std::vector<Call> parse_partial_calls(const Program& program, std::string_view kernel_name,

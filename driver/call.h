@@ -15,13 +15,17 @@ struct Argument {
 
 struct Call {
   const ir::Function* kernel = nullptr;
-  std::vector<Argument> arguments;  // one for each parameter, then one for each size
+  std::vector<Argument> arguments;  // one for each parameter, then each size, then each flag
+
+  // A flag that has no value, or does not exist, holds.
+  bool holds(const ir::Symbol& flag) const;
+  bool has(const ir::Symbol& matrix) const { return holds(matrix->presence); }
 };
 
 // Picks the kernel and its types, and reads what is given. `kernel_name` may be empty if the
 // program has only one. `out` matrices, and sizes that are not given, are left without a value.
 Call parse_call(const Program& program, std::string_view kernel_name,
-                const std::vector<std::string>& words);
+                const std::vector<std::string>& words, bool takes_outputs = false);
 
 // The same where anything may be left out: a call for each kernel and choice of types that the
 // arguments allow. Without a kernel's name, each kernel takes the arguments that it has.

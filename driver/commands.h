@@ -16,6 +16,7 @@ struct CompileOptions {
   SourceOptions source;
   fs::path output;
   int architecture = passes::Options{}.architecture;
+  bool is_for_cpu = false;
   std::string prefix;
   std::vector<std::string> print_after;
   DependencyOptions dependencies;
@@ -36,6 +37,7 @@ struct RunOptions : CallOptions {
   std::optional<int> architecture;
   fs::path out_dir;
   fs::path report;
+  bool takes_outputs = false;  // an `out` matrix may have a file, whose values it starts with
 };
 
 void run(const RunOptions& options);
@@ -46,6 +48,14 @@ struct CheckOptions : CallOptions {
 };
 
 void check(const CheckOptions& options);
+
+struct PythonOptions : CallOptions {
+  std::optional<int> architecture;
+  uint64_t instance = 0;
+};
+
+void describe_for_python(const PythonOptions& options);
+void build_for_python(const PythonOptions& options);
 
 struct ConfigOptions {
   std::optional<Device> device;

@@ -56,7 +56,9 @@ std::vector<std::string> printable_stages() {
 void compile(const CompileOptions& options) {
   const fs::path& source = options.source.path;
   const fs::path output =
-      options.output.empty() ? with_extension(source.filename(), ".cu") : options.output;
+      options.output.empty()
+          ? with_extension(source.filename(), options.is_for_cpu ? ".cpu.cpp" : ".cu")
+          : options.output;
   // For C, its host half takes the place of the header.
   const std::string second =
       is_c_source(options.source) ? ".host" + source.extension().string() : ".h";
@@ -73,6 +75,7 @@ void compile(const CompileOptions& options) {
   const auto print_stage = stage_printer(options);
   for (const ir::Function& kernel : program.kernels()) print_stage(first_stage, kernel);
   const passes::Options lowering{.architecture = options.architecture,
+                                 .is_for_cpu = options.is_for_cpu,
                                  .after_each_pass = print_stage};
   codegen::CudaFiles cuda;
   if (program.is_c()) {

@@ -35,7 +35,7 @@ Matrix zeros(const ir::Symbol& symbol, const parac_shape& shape) {
 std::string execute_reference(Call& call, Program& program) {
   program.validate(*call.kernel);
   ReferenceKernel reference(*call.kernel);
-  RuntimeArguments arguments(call);
+  RuntimeArguments arguments(call, /*is_all_dense=*/true);
   if (parac_call(&reference.signature(), nullptr, arguments.data()) != PARAC_OK) {
     reference.rethrow_fault();
     refuse("{}", parac_last_message());
@@ -45,8 +45,7 @@ std::string execute_reference(Call& call, Program& program) {
 }
 
 std::string execute_compiled(Call& call, Program& program, const Target& target) {
-  const LoadedKernel loaded(program.lower({*call.kernel}, {.architecture = target.architecture})[0],
-                            target);
+  const LoadedKernel loaded(program.lower({*call.kernel}, target.lowering())[0], target);
   if (const std::optional<std::string> problem = loaded.call(call)) refuse("{}", *problem);
   return loaded.report();
 }
@@ -66,7 +65,7 @@ Target find_target(std::optional<Device> named) {
 
 void bind(Call& call) {
   ReferenceKernel reference(*call.kernel);
-  RuntimeArguments arguments(call);
+  RuntimeArguments arguments(call, /*is_all_dense=*/true);
   std::vector<parac_shape> shapes(call.arguments.size());
   if (parac_bind(&reference.signature(), arguments.data(), shapes.data()) != PARAC_OK) {
     reference.rethrow_fault();
@@ -77,7 +76,8 @@ void bind(Call& call) {
     const ir::Role role = argument.symbol->role;
     if (role == ir::Role::Size)
       argument.value = {.integer = arguments.data()[position].value.integer};
-    if (role == ir::Role::Out) argument.matrix = zeros(argument.symbol, shapes[position]);
+    if (role == ir::Role::Out && !argument.matrix && call.has(argument.symbol))
+      argument.matrix = zeros(argument.symbol, shapes[position]);
   }
 }
 

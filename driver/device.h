@@ -7,8 +7,8 @@
 
 namespace paracc::driver {
 
-enum class Device : uint8_t { Gpu, Sim, Ref };
-constexpr std::array<std::string_view, 3> device_names = {"gpu", "sim", "ref"};
+enum class Device : uint8_t { Gpu, Sim, Cpu, Ref };
+constexpr std::array<std::string_view, 4> device_names = {"gpu", "sim", "cpu", "ref"};
 constexpr std::string_view name_of(Device device) {
   return device_names.at(static_cast<size_t>(device));
 }
@@ -19,6 +19,10 @@ struct Target {
   std::string description;
   // Of the card that the simulator models. Estimates are for the default, whatever is planned for.
   int simulated_architecture = passes::Options{}.architecture;
+
+  passes::Options lowering() const {
+    return {.architecture = architecture, .is_for_cpu = device == Device::Cpu};
+  }
 };
 
 // With no device named: the GPU if there is one and an nvcc to build for it, or else the simulator.

@@ -32,7 +32,10 @@ class Evaluator {
     if (expr->is_literal()) return expr->value;
     if (expr->is_read()) {
       const auto found = values_.find(expr->symbol);
-      return found == values_.end() ? Known() : found->second;
+      if (found != values_.end()) return found->second;
+      // Unless a call says otherwise, each of its matrices is there and dense.
+      const bool is_flag = expr->symbol->is_implied && expr->type == ir::Type::Bool;
+      return is_flag ? ir::Value{.integer = 1} : Known();
     }
     if (expr->kind == ir::ExprKind::Call) return call(expr);
     switch (expr->op) {

@@ -10,7 +10,7 @@ namespace paracc::driver {
 namespace {
 
 // With a prefix, the name of any kernel makes a legal C function.
-const codegen::Options naming = {.prefix = "run_", .module_name = "kernel"};
+constexpr const char* prefix = "run_";
 constexpr const char* module_entry = "parac_module_run_kernel";
 
 // A matrix on the device, after some bytes that are left as they come.
@@ -40,14 +40,16 @@ class DeviceCopy {
 
 }  // namespace
 
-std::string cuda_of(const ir::Function& lowered) {
+std::string source_of(const ir::Function& lowered, Device device) {
   ir::Diagnostics about_names;
+  const codegen::Options naming = {
+      .prefix = prefix, .module_name = "kernel", .is_for_cpu = device == Device::Cpu};
   return codegen::print_cuda({lowered.range.file, {lowered}}, naming, about_names).source;
 }
 
 LoadedKernel::LoadedKernel(const ir::Function& lowered, const Target& target)
     : toolchain_(toolchain_for(target)),
-      library_(cache_.load(cuda_of(lowered), toolchain_)),
+      library_(cache_.load(source_of(lowered, target.device), toolchain_)),
       module_(library_.function<const parac_module*()>(module_entry)()) {
   if (target.device == Device::Sim)
     library_.function<void(int)>("parac_sim_choose_card")(target.simulated_architecture);
@@ -55,9 +57,10 @@ LoadedKernel::LoadedKernel(const ir::Function& lowered, const Target& target)
 
 std::optional<std::string> LoadedKernel::call(Call& call) const {
   RuntimeArguments arguments(call);
-  if (module_->call(module_->kernels[0], nullptr, arguments.data()) == PARAC_OK)
-    return std::nullopt;
-  return module_->last_message();
+  if (module_->call(module_->kernels[0], nullptr, arguments.data()) != PARAC_OK)
+    return module_->last_message();
+  arguments.collect();
+  return std::nullopt;
 }
 
 std::optional<std::string> LoadedKernel::call_in_device_memory(
@@ -73,14 +76,14 @@ std::optional<std::string> LoadedKernel::call_in_device_memory(
       if (!argument.matrix) continue;
       DLTensor& tensor = arguments.tensor_of(argument);
       tensor.device = place;
-      const std::vector<std::byte>& bytes = argument.matrix->bytes;
-      if (bytes.empty()) continue;
+      const parac::View& view = arguments.view_of(argument);
+      if (view.is_empty()) continue;
       const size_t lead =
           offset.contains(argument.symbol) ? ir::bytes_of(argument.symbol->type) : 0;
       const DeviceCopy& copy =
-          copies.try_emplace(&argument, device, lead, bytes.size()).first->second;
-      device.copy_to_device(copy.data(), bytes.data(), bytes.size());
-      tensor.data = copy.data();
+          copies.try_emplace(&argument, device, lead, view.span_bytes()).first->second;
+      device.copy_to_device(copy.data(), view.lowest(), view.span_bytes());
+      tensor.data = copy.data() + view.bytes_before();
       leads[&argument] = copy.lead();
     }
     ResidentCall resident;
@@ -94,9 +97,10 @@ std::optional<std::string> LoadedKernel::call_in_device_memory(
       if (copy.lead() != leads[argument])
         return "the element before " + argument->symbol->name + " is written";
       if (argument->symbol->role == ir::Role::In) continue;
-      device.copy_to_host(argument->matrix->bytes.data(), copy.data(),
-                          argument->matrix->bytes.size());
+      const parac::View& view = arguments.view_of(*argument);
+      device.copy_to_host(view.lowest(), copy.data(), view.span_bytes());
     }
+    arguments.collect();
     if (!afterwards) return std::nullopt;
     for (const auto& [argument, copy] : copies) resident.addresses[argument->symbol] = copy.data();
     resident.upload = [&](const Argument& from) {

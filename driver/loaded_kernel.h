@@ -1,4 +1,4 @@
-// A lowered kernel, built for `gpu` or `sim` and loaded into this process.
+// A lowered kernel, built for a device and loaded into this process.
 #pragma once
 
 #include <parac/parac.h>
@@ -15,7 +15,7 @@ struct ResidentCall {
 };
 
 // The text that LoadedKernel builds.
-std::string cuda_of(const ir::Function& lowered);
+std::string source_of(const ir::Function& lowered, Device device);
 
 class LoadedKernel {
  public:

@@ -13,7 +13,7 @@ void dispatch(const Words& words) {
   const std::map<std::string, void (*)(const Words&)> subcommands = {
       {"run", run_command},         {"check", check_command}, {"explain", explain_command},
       {"profile", profile_command}, {"tune", tune_command},   {"config", config_command},
-      {"cc", cc_command},           {"c++", cxx_command}};
+      {"cc", cc_command},           {"c++", cxx_command},     {"python", python_command}};
   const auto found = words.empty() ? subcommands.end() : subcommands.find(words[0]);
   if (found == subcommands.end()) return compile_command(words);
   found->second({words.begin() + 1, words.end()});

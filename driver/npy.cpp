@@ -183,7 +183,9 @@ std::vector<std::byte> from_fortran_order(const Matrix& matrix) {
 
 }  // namespace
 
-ir::Type npy_type(ir::Type type) { return type == ir::Type::BFloat16 ? ir::Type::Float : type; }
+ir::Type npy_type(ir::Type type) {
+  return ir::is_storage(type) && type != ir::Type::Half ? ir::Type::Float : type;
+}
 
 std::string numpy_name(ir::Type type) { return name_of_code(type_code(npy_type(type))); }
 

@@ -122,8 +122,8 @@ std::vector<ir::Function> Program::lower(std::vector<ir::Function> kernels,
 }
 
 codegen::CudaFiles Program::to_cuda(std::vector<ir::Function> kernels,
-                                    const passes::Options& lowering,
-                                    const codegen::Options& printing) {
+                                    const passes::Options& lowering, codegen::Options printing) {
+  printing.is_for_cpu = lowering.is_for_cpu;
   codegen::CudaFiles files = codegen::print_cuda(
       {module_.source, lower(std::move(kernels), lowering)}, printing, diagnostics_);
   finish_step();

@@ -59,7 +59,7 @@ class Program {
   void finish_step();
   std::vector<ir::Function> lower(std::vector<ir::Function> kernels, passes::Options lowering);
   codegen::CudaFiles to_cuda(std::vector<ir::Function> kernels, const passes::Options& lowering,
-                             const codegen::Options& printing);
+                             codegen::Options printing);
 
  private:
   void read_c();

@@ -26,18 +26,10 @@ parac_role runtime_role(ir::Role role) {
 }  // namespace
 
 template <typename Action>
-parac_status ReferenceKernel::callback(void* context, const parac_value* values,
-                                       const Action& act) {
+parac_status ReferenceKernel::callback(void* context, const Action& act) {
   auto& self = *static_cast<ReferenceKernel*>(context);
   try {
-    std::vector<Actual> actuals;
-    for (const parac_parameter& parameter : self.parameters_) {
-      const parac_value value = *values++;
-      actuals.push_back(parameter.role >= PARAC_IN
-                            ? Actual{.data = value.data}
-                            : Actual{.value = std::bit_cast<ir::Value>(value)});
-    }
-    act(*self.kernel_, actuals);
+    act(self);
     return PARAC_OK;
   } catch (const std::exception& error) {
     self.fault_ = std::current_exception();
@@ -55,23 +47,41 @@ ReferenceKernel::ReferenceKernel(const ir::Function& kernel) : kernel_(&kernel) 
                 .parameters = parameters_.data(),
                 .context = this};
   signature_.shapes = [](void* context, const parac_value* values, parac_shape* shapes) {
-    return callback(context, values, [&](const ir::Function& function, const auto& actuals) {
-      for (const ir::reference::Shape& shape : ir::reference::shapes_of(function, actuals)) {
+    return callback(context, [&](const ReferenceKernel& self) {
+      for (const ir::reference::Shape& shape :
+           ir::reference::shapes_of(*self.kernel_, self.actuals_of(values))) {
         std::ranges::copy(shape, (shapes++)->extents);
       }
     });
   };
   signature_.run = [](void* context, const parac_value* values, void* /*stream*/) {
-    return callback(context, values, [](const ir::Function& function, const auto& actuals) {
-      ir::reference::run(function, actuals, std::cout);
+    return callback(context, [&](const ReferenceKernel& self) {
+      ir::reference::run(*self.kernel_, self.actuals_of(values), std::cout);
     });
   };
+}
+
+std::vector<Actual> ReferenceKernel::actuals_of(const parac_value* values) const {
+  std::vector<Actual> actuals;
+  for (const parac_parameter& parameter : parameters_) {
+    const parac_value value = *values++;
+    actuals.push_back(parameter.role >= PARAC_IN
+                          ? Actual{.data = value.data}
+                          : Actual{.value = std::bit_cast<ir::Value>(value)});
+  }
+  for (const ir::Symbol& flag : kernel_->flags()) {
+    const auto is_presence =
+        std::ranges::count(kernel_->parameters, flag, &ir::SymbolNode::presence) > 0;
+    actuals.push_back({.value = {is_presence ? values++->integer : 1}});
+  }
+  return actuals;
 }
 
 void ReferenceKernel::describe(const ir::Symbol& symbol) {
   parac_parameter parameter = {.name = symbol->name.c_str(),
                                .role = runtime_role(symbol->role),
-                               .type = runtime_type(symbol->type)};
+                               .type = runtime_type(symbol->type),
+                               .is_optional = symbol->presence != nullptr};
   for (const ir::Expr& extent : symbol->declared_extents()) {
     parameter.extents[parameter.rank++] =
         extent_texts_.emplace_back(ir::to_converted_text(extent)).c_str();

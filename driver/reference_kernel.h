@@ -1,5 +1,5 @@
 // The reference interpreter behind the runtime's interface, so that every device checks a call's
-// arguments with the same code.
+// arguments with the same code. It takes only dense matrices.
 #pragma once
 
 #include <parac/parac.h>
@@ -25,7 +25,8 @@ class ReferenceKernel {
   void describe(const ir::Symbol& symbol);
   // Nothing may be thrown through the runtime's C interface, so this keeps it for later.
   template <typename Action>
-  static parac_status callback(void* context, const parac_value* values, const Action& act);
+  static parac_status callback(void* context, const Action& act);
+  std::vector<ir::reference::Actual> actuals_of(const parac_value* values) const;
 
   const ir::Function* kernel_;
   std::deque<std::string> extent_texts_;

@@ -52,7 +52,7 @@ void write_results(Call call, const std::string& report, const Program& program,
 
 void run(const RunOptions& options) {
   Program program(options.source);
-  Call call = parse_call(program, options.kernel, options.assignments);
+  Call call = parse_call(program, options.kernel, options.assignments, options.takes_outputs);
   bind(call);
   Target target = find_target(options.device);
   if (options.architecture)

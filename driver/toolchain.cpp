@@ -43,6 +43,30 @@ Toolchain for_gpu(int architecture) {
           .report_function = "parac_device_write_report"};
 }
 
+Toolchain for_cpu() {
+  const std::string named = environment("PARACC_CPU_COMPILER");
+  const std::optional<fs::path> compiler = find_program(named.empty() ? "c++" : named);
+  if (!compiler) {
+    refuse("the cpu device needs a C++ compiler, and there is no {}; PARACC_CPU_COMPILER names one",
+           named.empty() ? "c++ on PATH" : named);
+  }
+  // The flags about math let a loop with a square root or a choice use vectors, and change no
+  // value.
+  Words flags = {
+      "-std=c++17",        "-O3", "-fopenmp", "-fPIC", "-fno-math-errno", "-fno-trapping-math",
+      "-ffp-contract=fast"};
+#ifdef __x86_64__
+  append(flags, {"-march=native", "-mprefer-vector-width=512"});
+#else
+  flags.emplace_back("-mcpu=native");
+#endif
+  return {.compiler = *compiler,
+          .compile_flags = flags,
+          .link_flags = {"-fopenmp", "-Wl,--undefined=parac_device_write_report"},
+          .report_function = "parac_device_write_report",
+          .extension = ".cpp"};
+}
+
 }  // namespace
 
 fs::path installed(const fs::path& relative) {
@@ -79,7 +103,12 @@ Target target_to_build_for(std::optional<Device> named, std::optional<int> archi
 }
 
 Toolchain toolchain_for(const Target& target) {
-  Toolchain toolchain = target.device == Device::Gpu ? for_gpu(target.architecture) : for_sim();
+  Toolchain toolchain;
+  switch (target.device) {
+    case Device::Gpu: toolchain = for_gpu(target.architecture); break;
+    case Device::Cpu: toolchain = for_cpu(); break;
+    default: toolchain = for_sim();
+  }
   const fs::path archive = installed("lib/libparac.a");
   Words& includes = toolchain.include_flags;
   includes.push_back("-I" + installed("include").string());

@@ -1,4 +1,4 @@
-// How generated CUDA is built for a device.
+// How generated code is built for a device.
 #pragma once
 
 #include "driver/device.h"
@@ -14,6 +14,7 @@ struct Toolchain {
   std::vector<fs::path> runtime;  // the folders and archives of ours that the flags name
   fs::path common_header;         // one that Clang may precompile, or empty
   const char* report_function = nullptr;
+  const char* extension = ".cu";  // of a generated file
 };
 
 // A file of paracc's, by its path from the folder that holds bin/, include/ and lib/.
@@ -27,7 +28,8 @@ Target target_to_build_for(std::optional<Device> named, std::optional<int> archi
 // If there is none, `obstacle` says where it was looked for.
 std::optional<fs::path> find_nvcc(std::string& obstacle);
 
-// For `gpu` or `sim`. The runtime is in include/ and lib/, beside the folder that holds paracc.
+// For any device but `ref`. The runtime is in include/ and lib/, beside the folder that holds
+// paracc.
 Toolchain toolchain_for(const Target& target);
 
 }  // namespace paracc::driver

@@ -151,15 +151,14 @@ Expr check_atomic(Context& context, const syntax::Expr& call, Combiner combiner,
 }
 
 // `shown` is the expression whose scalars follow the text in the message.
-ir::Check make_check(ir::Check::Kind kind, const syntax::Expr& call, const Expr& condition,
-                     const Expr& shown) {
+ir::Check make_check(ir::Check::Kind kind, const syntax::Expr& call, const Expr& condition) {
   ir::Check check{kind, condition, fmt::format("{}(", call.word())};
   for (const char letter : call.operands[0].range.text()) {
     const bool is_space = std::string_view(" \t\r\n").find(letter) != std::string_view::npos;
     if (!is_space || check.text.back() != ' ') check.text += is_space ? ' ' : letter;
   }
   check.text += ") fails";
-  ir::walk(shown, [&](const Expr& part) {
+  ir::walk(condition, [&](const Expr& part) {
     // A temporary has a name that the user does not know.
     const bool is_named = part->is_read() && part->operands.empty() &&
                           part->symbol->range.text() == part->symbol->name;
@@ -173,7 +172,7 @@ ir::Check make_check(ir::Check::Kind kind, const syntax::Expr& call, const Expr&
 void check_assert(Context& context, const syntax::Expr& call) {
   check_argument_count(call, 1);
   const Expr condition = check_condition(context, call.operands[0]);
-  emit(context, make_check(ir::Check::Kind::Assert, call, condition, condition), call.range);
+  emit(context, make_check(ir::Check::Kind::Assert, call, condition), call.range);
 }
 
 void check_require(Context& context, const syntax::Expr& call) {
@@ -182,17 +181,14 @@ void check_require(Context& context, const syntax::Expr& call) {
     refuse(Id::BadRequire, call.range, "require belongs in a kernel; a function can assert");
   }
   Expr written;
-  const ir::Stmt pieces = collect(context, [&] {
+  collect(context, [&] {
     written = truth_of(check_fixed(context, call.operands[0], Id::BadRequire, "a requirement"));
   });
+  // In terms of the parameters themselves, or the launcher could not tell once one is assigned.
   const Expr fixed = fixed_form(context, written);
-  if (context.holds_always == &call) {
-    context.function->requirements.push_back(
-        ir::make(make_check(ir::Check::Kind::Require, call, fixed, fixed), call.range));
-    return;
-  }
-  context.output.push_back(pieces);
-  emit(context, make_check(ir::Check::Kind::Require, call, written, fixed), call.range);
+  ir::Stmt check = ir::make(make_check(ir::Check::Kind::Require, call, fixed), call.range);
+  (context.holds_always == &call ? context.function->requirements : context.output)
+      .push_back(std::move(check));
 }
 
 }  // namespace

@@ -69,7 +69,9 @@ Expr check_chain(Context& context, const syntax::Expr& chain) {
   const bool is_cut = context.chain_length + length > deepest_nesting;
   const size_t added = is_cut ? 0 : length;
   context.chain_length += added;
-  Expr left = check_value(context, chain.operands[0]);
+  const Op first = infix_named(chain.tokens[0].text());
+  Expr left = first == Op::And || first == Op::Or ? check_condition(context, chain.operands[0])
+                                                  : check_value(context, chain.operands[0]);
   ir::SourceRange range = chain.operands[0].range;
   for (size_t step = 1; step <= length; ++step) {
     const Op op = infix_named(chain.tokens[step - 1].text());
@@ -196,6 +198,10 @@ Expr check_value(Context& context, const syntax::Expr& expr) {
 Expr check_condition(Context& context, const syntax::Expr& expr) {
   // As in assert(n > 0 && "n is positive").
   if (expr.kind == Kind::String) return ir::literal(Type::Bool, {.integer = 1}, expr.range);
+  if (expr.kind == Kind::Name && expr.operands.empty()) {
+    const ir::Symbol symbol = find_symbol(context, expr.tokens[0]);
+    if (symbol && symbol->presence) return ir::read(symbol->presence, {}, expr.range);
+  }
   return truth_of(check_value(context, expr));
 }
 

@@ -17,23 +17,30 @@ bool is_bare_name(const syntax::Expr& expr) {
   return expr.kind == syntax::Expr::Kind::Name && expr.operands.empty();
 }
 
+bool says(const Parameter& parameter, std::string_view word) {
+  const auto count = std::ranges::count(parameter.words, word, &ir::SourceRange::text);
+  if (count > 1)
+    refuse(Id::BadDeclaration, parameter.range, fmt::format("`{}` stands twice", word));
+  return count > 0;
+}
+
 Role role_of(const Context& context, const Parameter& parameter) {
   const std::string_view name = parameter.declarator.name.text();
-  for (const ir::SourceRange& word : parameter.words) {
-    if (word.text() != "optional" && word.text() != "strided") continue;
-    refuse(Id::NotSupported, word, fmt::format("{} matrices are not supported yet", word.text()));
-  }
+  std::vector<ir::SourceRange> words = parameter.words;
+  std::erase_if(words, [](ir::SourceRange word) {
+    return word.text() == "optional" || word.text() == "strided";
+  });
   if (!parameter.is_matrix()) return Role::Argument;
   if (parameter.has_rank_zero() && !context.function->is_kernel) {
     refuse(Id::BadDeclaration, parameter.range,
            fmt::format("a function takes the scalar '{}' by value, so leave out `{}`", name,
                        parameter.words[0].text()));
   }
-  if (parameter.words.size() != 1) {
+  if (words.size() != 1) {
     refuse(Id::BadDeclaration, parameter.range,
            fmt::format("the matrix '{}' needs one of in, out and inout before its type", name));
   }
-  const std::string_view word = parameter.words[0].text();
+  const std::string_view word = words[0].text();
   if (word == "in") return Role::In;
   if (!context.function->is_kernel) {
     refuse(
@@ -68,12 +75,30 @@ void check_names_no_matrix(const syntax::Routine& routine, const Parameter& para
   }
 }
 
+void add_implied(ir::SymbolNode& matrix, const Parameter& parameter) {
+  const auto implied = [](std::string name, ir::Type type) {
+    return ir::make_symbol(
+        {.name = std::move(name), .type = type, .role = Role::Argument, .is_implied = true});
+  };
+  if (says(parameter, "optional")) matrix.presence = implied("has_" + matrix.name, ir::Type::Bool);
+  if (!says(parameter, "strided")) return;
+  if (matrix.has_rank_zero) {
+    refuse(Id::BadDeclaration, parameter.range,
+           fmt::format("'{}' has rank 0, and so no strides", matrix.name));
+  }
+  matrix.denseness = implied("dense_" + matrix.name, ir::Type::Bool);
+  for (size_t axis = 0; axis < matrix.extents.size(); ++axis)
+    matrix.strides.push_back(
+        implied(fmt::format("{}_stride_{}", matrix.name, axis), ir::Type::Long));
+}
+
 ir::Symbol declare_parameter(Context& context, const Parameter& parameter) {
   ir::SymbolNode node = {std::string(parameter.declarator.name.text()),
                          resolve_type(parameter.type, context.type_arguments),
                          role_of(context, parameter), check_extents(context, parameter.declarator)};
   node.has_rank_zero = parameter.has_rank_zero();
   if (node.has_rank_zero) node.extents = {ir::integer(1)};
+  add_implied(node, parameter);
   return bind(context, std::move(node), parameter.type.is_const);
 }
 

@@ -46,9 +46,6 @@ std::optional<Type> integer_type(const std::vector<ir::SourceRange>& words) {
   };
   const std::string_view text = word.text();
   if (text == "void") refuse(Id::BadType, word, "nothing can have the type void");
-  if (text == "float8_e4m3" || text == "float8_e5m2") {
-    refuse(Id::NotSupported, word, fmt::format("the type {} is not supported yet", text));
-  }
   if (const auto found = equivalents.find(text); found != equivalents.end()) {
     refuse(Id::BadType, word, fmt::format("unknown type '{}'; write {}", text, found->second));
   }

@@ -8,6 +8,7 @@ tokens { TypeName, ChainedElse, Include, Directive }
 
 TypeWord
   : 'bool' | 'char' | 'uchar' | 'short' | 'ushort' | 'int' | 'uint' | 'long' | 'ulong'
+  | 'float8_e4m3' | 'float8_e5m2'
   | 'half' | 'bfloat16' | 'float' | 'double' | 'signed' | 'unsigned' | 'void' | '_Bool'
   ;
 Qualifier : 'const' | 'static' | 'inline' ;

@@ -17,6 +17,9 @@ constexpr uint64_t low_bits(int count) {
 struct Format {
   int exponent_bits;
   int fraction_bits;
+  double saturation = 0;  // if not 0, the largest finite number, to which greater ones round
+  // Else the top exponent has finite numbers too, and only its last fraction is a NaN.
+  bool has_infinity = true;
 
   constexpr int bias() const { return (1 << (exponent_bits - 1)) - 1; }
   constexpr int sign_position() const { return exponent_bits + fraction_bits; }
@@ -29,6 +32,8 @@ constexpr Format wide = {11, 52};
 
 constexpr Format format_of(Type type) {
   switch (type) {
+    case Type::Float8E4M3: return {4, 3, 448, false};
+    case Type::Float8E5M2: return {5, 2, 57344};
     case Type::Half: return {5, 10};
     case Type::BFloat16: return {8, 7};
     case Type::Float: return {8, 23};
@@ -53,11 +58,12 @@ double narrow_nan(double nan, Format format) {
 
 double round_to_storage(double number, Format format) {
   if (std::isnan(number)) return narrow_nan(number, format);
+  if (format.saturation != 0) number = std::clamp(number, -format.saturation, format.saturation);
   // Adding a number whose last place is the format's makes the hardware round to nearest even.
-  const int exponent = std::clamp(exponent_of(number), 1 - format.bias(), format.bias());
+  const int exponent = std::clamp(exponent_of(number), 1 - format.bias(), format.bias() + 1);
   const double shifter = power_of_two(exponent + wide.fraction_bits - format.fraction_bits);
   double magnitude = (std::abs(number) + shifter) - shifter;
-  if (magnitude >= power_of_two(format.bias() + 1)) {
+  if (format.has_infinity && magnitude >= power_of_two(format.bias() + 1)) {
     magnitude = std::numeric_limits<double>::infinity();
   }
   return std::copysign(magnitude, number);
@@ -110,6 +116,8 @@ int64_t saturate(double number, Type type) {
 uint64_t encode(double number, Format format) {
   const auto bits = std::bit_cast<uint64_t>(number);
   const uint64_t sign = bits >> wide.sign_position() << format.sign_position();
+  if (!format.has_infinity && !std::isfinite(number))
+    return sign | (low_bits(format.sign_position()) - (std::isinf(number) ? 1 : 0));
   const int exponent = exponent_of(number) + format.bias();
   if (exponent <= 0) {
     const double units = std::abs(number) * power_of_two(format.bias() - 1 + format.fraction_bits);
@@ -129,9 +137,10 @@ double decode(uint64_t bits, Format format) {
     const double unit = power_of_two(1 - format.bias() - format.fraction_bits);
     return static_cast<double>(fraction) * (sign != 0 ? -unit : unit);
   }
-  const uint64_t exponent = field == low_bits(format.exponent_bits)
-                                ? low_bits(wide.exponent_bits)
-                                : field + wide.bias() - format.bias();
+  const bool is_special = field == low_bits(format.exponent_bits) &&
+                          (format.has_infinity || fraction == low_bits(format.fraction_bits));
+  const uint64_t exponent =
+      is_special ? low_bits(wide.exponent_bits) : field + wide.bias() - format.bias();
   return std::bit_cast<double>(sign << wide.sign_position() | exponent << wide.fraction_bits |
                                fraction << (wide.fraction_bits - format.fraction_bits));
 }

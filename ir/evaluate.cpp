@@ -251,9 +251,7 @@ Value evaluate(const ExprNode& operation, std::span<const Value> operands) {
     case Op::Quotient: return evaluate_integer<int32_t>(Op::Divide, operands);
     default: break;
   }
-  switch (type) {
-    case Type::Half:
-    case Type::BFloat16:
+  switch (promoted(type)) {
     case Type::Float: return evaluate_real<float>(op, operands);
     case Type::Double: return evaluate_real<double>(op, operands);
     case Type::UInt: return evaluate_integer<uint32_t>(op, operands);

@@ -43,6 +43,14 @@ struct SymbolNode {
   uint64_t id = 0;             // rises in order of creation, which keeps containers deterministic
   bool has_rank_zero = false;  // a matrix parameter with no extents, which is held as one of [1]
 
+  // These Arguments come with an optional or a strided matrix parameter, and have `is_implied`.
+  Symbol presence;              // a bool
+  Symbol denseness;             // a bool
+  std::vector<Symbol> strides;  // in elements
+  bool is_implied = false;
+  // Only in the version for calls that are not dense. Elsewhere the strides are those of C.
+  bool uses_strides = false;
+
   bool is_matrix() const { return !extents.empty(); }
   // As the source and the caller see them.
   std::span<const Expr> declared_extents() const {

@@ -25,13 +25,18 @@ struct Function {
   std::vector<Stmt> requirements;
   Stmt body;
 
-  // Once a kernel is lowered, its body is host code around Launches, and there is no Invoke.
+  // Once a kernel is lowered, there is no Invoke. For a GPU, its body is host code around Launches.
   bool lowered = false;
   // The last step of lowering gives every matrix access one subscript: the element's offset.
   bool flat = false;
   // The matrices that a lowered kernel keeps in its workspace. Their extents read only sizes and
   // integer Arguments, and one that is negative counts as zero.
   std::vector<Symbol> workspace;
+
+  // Whether each optional parameter is there, and each strided one dense.
+  std::vector<Symbol> flags() const;
+  // The same with the strides, in the order in which the runtime passes them.
+  std::vector<Symbol> implied() const;
 
   // The name with its types, such as softmax_float.
   std::string full_name() const {

@@ -51,6 +51,7 @@ class Printer {
   void function(const Function& function) {
     for (const Symbol& size : function.sizes) introduce(size);
     for (const Symbol& parameter : function.parameters) introduce(parameter);
+    for (const Symbol& implied : function.implied()) introduce(implied);
     const std::string types = comma_list(function.type_arguments, [](const TypeArgument& argument) {
       return fmt::format("{} = {}", argument.name, ir::name_of(argument.type));
     });
@@ -99,7 +100,7 @@ class Printer {
   std::string converted(const Expr& expr) const { return to_converted_text(expr, renamed_); }
 
   std::string declarator(const Symbol& symbol) const {
-    return fmt::format("{}{} {}", qualifier_of(symbol->role), ir::name_of(symbol->type),
+    return fmt::format("{}{} {}", qualifiers_of(symbol), ir::name_of(symbol->type),
                        symbol->has_rank_zero ? name(symbol) : exact(read(symbol, symbol->extents)));
   }
 
@@ -209,6 +210,8 @@ class Printer {
   void print(const For& loop) {
     std::string opening = loop_prefix(loop.header, loop.body);
     if (loop.unroll != 0) opening += "unrolled ";
+    if (loop.sharing.threaded_levels > 0) opening += "threaded ";
+    if (loop.sharing.has_lanes) opening += "vector ";
     if (loop.promised) opening += "parallel ";
     introduce(loop.index);
     line(fmt::format("{}for ({} in {}) {{{}", opening,
@@ -299,6 +302,11 @@ std::string to_text(const Function& function) {
   Printer printer;
   printer.function(function);
   return printer.finish();
+}
+
+std::string qualifiers_of(const Symbol& symbol) {
+  return fmt::format("{}{}{}", symbol->presence ? "optional " : "", qualifier_of(symbol->role),
+                     symbol->denseness ? "strided " : "");
 }
 
 }  // namespace paracc::ir

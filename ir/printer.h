@@ -20,4 +20,7 @@ std::string to_converted_text(const Expr& expr, const SymbolMap<std::string>& re
 std::string to_text(const Stmt& stmt);
 std::string to_text(const Function& function);
 
+// The words before its type, such as "optional in ".
+std::string qualifiers_of(const Symbol& symbol);
+
 }  // namespace paracc::ir

@@ -94,6 +94,14 @@ struct Spread {
   bool is_errand = false;
 };
 
+// How a CPU shares out a loop. Its bounds read no matrix, and its step is a literal.
+struct Sharing {
+  int threaded_levels = 0;  // of the nest that starts here, whose iterations go to threads
+  Expr is_worthwhile;       // else one thread takes them all; null if it always is
+  bool is_uneven = false;   // iterations differ in cost, so threads take them as they come free
+  bool has_lanes = false;   // adjacent iterations run in the lanes of a vector
+};
+
 // The directives of a loop. They are defined in opi/, which the IR does not depend on.
 struct Annotation {
   virtual ~Annotation() = default;
@@ -158,6 +166,7 @@ struct For {
   bool promised = false;  // `parallel for`
   std::optional<Parallelism> parallelism;
   std::optional<Spread> spread;
+  Sharing sharing;
   // Asks the device compiler for this many copies of the body, or for all if it is negative.
   int64_t unroll = 0;
   // If not 0, the body copies one of at most this many adjacent elements to or from registers.

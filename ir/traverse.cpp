@@ -37,7 +37,7 @@ void expr_fields(Node& node, const Action& action) {
   } else if constexpr (is_one_of<Node, If, While, Check>) {
     act(node.condition);
   } else if constexpr (is_one_of<Node, For>) {
-    act(node.begin, node.end, node.step);
+    act(node.begin, node.end, node.step, node.sharing.is_worthwhile);
   } else if constexpr (is_one_of<Node, Return>) {
     act(node.value);
   } else if constexpr (is_one_of<Node, Invoke>) {

@@ -12,7 +12,7 @@ struct TypeFacts {
   int exact_bits;  // of magnitude
 };
 
-constexpr std::array<TypeFacts, 13> facts = {{
+constexpr std::array<TypeFacts, 15> facts = {{
     {"bool", 1, 1},
     {"char", 1, 7},
     {"uchar", 1, 8},
@@ -22,6 +22,8 @@ constexpr std::array<TypeFacts, 13> facts = {{
     {"uint", 4, 32},
     {"long", 8, 63},
     {"ulong", 8, 64},
+    {"float8_e4m3", 1, 4},
+    {"float8_e5m2", 1, 3},
     {"half", 2, 11},
     {"bfloat16", 2, 8},
     {"float", 4, 24},

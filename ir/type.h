@@ -17,6 +17,8 @@ enum class Type : uint8_t {
   UInt,
   Long,
   ULong,
+  Float8E4M3,
+  Float8E5M2,
   Half,
   BFloat16,
   Float,
@@ -31,7 +33,8 @@ int bytes_of(Type type);
 constexpr bool is_integer(Type type) { return type <= Type::ULong; }
 constexpr bool is_floating(Type type) { return !is_integer(type); }
 // Types that hold values but become float in any expression.
-constexpr bool is_storage(Type type) { return type == Type::Half || type == Type::BFloat16; }
+constexpr bool is_storage(Type type) { return is_floating(type) && type < Type::Float; }
+constexpr bool is_float8(Type type) { return is_floating(type) && type < Type::Half; }
 constexpr bool is_signed_integer(Type type) {
   return type == Type::Char || type == Type::Short || type == Type::Int || type == Type::Long;
 }

@@ -43,6 +43,7 @@ bool is_well_typed(const ExprNode& node) {
     case Op::SortKey: return node.type == bits_type(first);
     case Op::FromSortKey: return first == bits_type(node.type);
     case Op::Aligned: return node.operands[0]->is_read() && node.type == Type::Bool;
+    case Op::FoldLanes: return node.operands[0]->is_read() && node.type == first;
     case Op::Reciprocal: return first == Type::Int && node.type == Type::ULong;
     case Op::Quotient: return first == Type::Int && last == Type::ULong && node.type == Type::Int;
     case Op::Ldexp: return node.type == first && first >= Type::Float && last == Type::Int;
@@ -117,6 +118,7 @@ class Verifier {
              "has the wrong role for a parameter", parameter);
       declare(parameter);
     }
+    for (const Symbol& implied : function_.implied()) declare(implied);
     for (const Symbol& parameter : function_.parameters) extents(parameter);
   }
 
@@ -191,7 +193,7 @@ class Verifier {
     if (std::cmp_not_equal(expr->operands.size(), facts.operands)) {
       fail(fmt::format("'{}' has {} operands", facts.spelling, expr->operands.size()));
     }
-    if (is_card_limit(expr->op)) {
+    if (is_card_limit(expr->op) || expr->is(Op::CpuThread) || expr->is(Op::CpuThreads)) {
       expect(!in_launch_, "is inside a launch", expr);
     } else {
       expect(facts.operands > 0 || in_launch_, "is outside a launch", expr);
@@ -299,6 +301,7 @@ class Verifier {
     expect(index->role == Role::Index && is_index_type(index->type), "is not an index", index);
     for (const Expr& bound : {loop.begin, loop.end, loop.step}) typed(bound, index->type);
 
+    if (loop.sharing.is_worthwhile) typed(loop.sharing.is_worthwhile, Type::Bool);
     if (loop.parallelism && !function_.lowered) {
       combined(loop.parallelism->reductions);
       combined(loop.parallelism->scans);

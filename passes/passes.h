@@ -73,9 +73,19 @@ void single_out_effects(Function& kernel, Context& context);
 void insert_barriers(Function& kernel, Context& context);
 void spread_loops(Function& kernel, Context& context);
 void lay_out_memory(Function& kernel, Context& context);
+void guard_absent(Function& kernel, Context& context);
 void reuse_constants(Function& kernel, Context& context);
 void hoist_divisions(Function& kernel, Context& context);
 void narrow_indices(Function& kernel, Context& context);
 void remove_divisions(Function& kernel, Context& context);
+
+// cpu/: in place of schedule/ and lower/, from parallel loops to threads and vector lanes.
+void drop_gpu_clauses(Function& kernel, Context& context);
+void join_rows(Function& kernel, Context& context);
+void follow_memory(Function& kernel, Context& context);
+void tile_crossings(Function& kernel, Context& context);
+void use_threads(Function& kernel, Context& context);
+void use_lanes(Function& kernel, Context& context);
+void lay_out_for_cpu(Function& kernel, Context& context);
 
 }  // namespace paracc::passes

@@ -8,96 +8,116 @@
 #include "ir/verifier.h"
 #include "passes/passes.h"
 #include "passes/prepare/lost_lines.h"
+#include "passes/prepare/strided_version.h"
 
 namespace paracc::passes {
 namespace {
 
+enum Targets : uint8_t { Gpu, Cpu, Both };
+
 struct Pass {
   std::string_view name;
   void (*run)(Function&, Context&);
+  Targets targets;
   bool removes_dead_loops = false;
 };
 
 constexpr std::array pipeline = {
-    Pass{"inline-calls", inline_calls},
-    Pass{"number-loops", number_loops},
-    Pass{"apply-schedule", apply_schedule},
-    Pass{"hoist-checks", hoist_checks},
-    Pass{"structure-jumps", structure_jumps, true},
-    Pass{"count-loops", count_loops},
-    Pass{"simplify", simplify, true},
-    Pass{"isolate-loop-control", isolate_loop_control},
-    Pass{"name-tickets", name_tickets},
-    Pass{"privatize-scalars", privatize_scalars, true},
-    Pass{"check-promises", check_promises},
-    Pass{"sink-constants", sink_constants},
-    Pass{"check-directives", check_directives},
-    Pass{"guard-wide-teams", guard_wide_teams},
-    Pass{"split-early-versions", split_early_versions},
-    Pass{"reshape-loops", reshape_loops},
-    Pass{"keep-order", keep_order},
-    Pass{"specialize-sizes", specialize_sizes},
-    Pass{"privatize-matrices", privatize_matrices},
-    Pass{"unroll-accumulators", unroll_accumulators},
-    Pass{"reorder-nests", reorder_nests},
-    Pass{"fuse-neighbours", fuse_neighbours},
-    Pass{"shrink-matrices", shrink_matrices, true},
-    Pass{"skew-wavefronts", skew_wavefronts},
-    Pass{"carry-elements", carry_elements},
-    Pass{"promote-elements", promote_elements},
-    Pass{"sweep-diagonals", sweep_diagonals},
-    Pass{"find-parallelism", find_parallelism},
-    Pass{"copy-reduced-matrices", copy_reduced_matrices},
-    Pass{"split-versions", split_versions},
-    Pass{"tile-loops", tile_loops},
-    Pass{"reduce-atomically", reduce_atomically},
-    Pass{"schedule-launches", schedule_launches},
-    Pass{"schedule-teams", schedule_teams},
-    Pass{"recompute-elements", recompute_elements},
-    Pass{"cache-matrices", cache_matrices},
-    Pass{"vectorize-loops", vectorize_loops},
-    Pass{"size-matrices", size_matrices},
-    Pass{"reuse-loads", reuse_loads},
-    Pass{"collapse-nests", collapse_nests},
-    Pass{"split-reductions", split_reductions},
-    Pass{"form-launches", form_launches},
-    Pass{"assign-teams", assign_teams},
-    Pass{"place-matrices", place_matrices},
-    Pass{"single-out-effects", single_out_effects},
-    Pass{"insert-barriers", insert_barriers},
-    Pass{"spread-loops", spread_loops},
-    Pass{"lay-out-memory", lay_out_memory},
-    Pass{"reuse-constants", reuse_constants},
-    Pass{"simplify-lowered", simplify},
-    Pass{"hoist-divisions", hoist_divisions},
-    Pass{"narrow-indices", narrow_indices},
-    Pass{"remove-divisions", remove_divisions},
-    Pass{"reuse-quotients", reuse_constants},
+    Pass{"inline-calls", inline_calls, Both},
+    Pass{"number-loops", number_loops, Both},
+    Pass{"apply-schedule", apply_schedule, Both},
+    Pass{"drop-gpu-clauses", drop_gpu_clauses, Cpu},
+    Pass{"hoist-checks", hoist_checks, Both},
+    Pass{"structure-jumps", structure_jumps, Both, true},
+    Pass{"count-loops", count_loops, Both},
+    Pass{"simplify", simplify, Both, true},
+    Pass{"isolate-loop-control", isolate_loop_control, Both},
+    Pass{"name-tickets", name_tickets, Both},
+    Pass{"privatize-scalars", privatize_scalars, Both, true},
+    Pass{"check-promises", check_promises, Both},
+    Pass{"sink-constants", sink_constants, Both},
+    Pass{"check-directives", check_directives, Gpu},
+    Pass{"guard-wide-teams", guard_wide_teams, Gpu},
+    Pass{"split-early-versions", split_early_versions, Gpu},
+    Pass{"reshape-loops", reshape_loops, Gpu},
+    Pass{"keep-order", keep_order, Both},
+    Pass{"specialize-sizes", specialize_sizes, Both},
+    Pass{"privatize-matrices", privatize_matrices, Both},
+    Pass{"unroll-accumulators", unroll_accumulators, Gpu},
+    Pass{"reorder-nests", reorder_nests, Both},
+    Pass{"fuse-neighbours", fuse_neighbours, Both},
+    Pass{"shrink-matrices", shrink_matrices, Both, true},
+    Pass{"skew-wavefronts", skew_wavefronts, Gpu},
+    Pass{"carry-elements", carry_elements, Gpu},
+    Pass{"promote-elements", promote_elements, Both},
+    Pass{"sweep-diagonals", sweep_diagonals, Gpu},
+    Pass{"find-parallelism", find_parallelism, Both},
+    Pass{"copy-reduced-matrices", copy_reduced_matrices, Gpu},
+    Pass{"split-versions", split_versions, Gpu},
+    Pass{"tile-loops", tile_loops, Gpu},
+    Pass{"reduce-atomically", reduce_atomically, Gpu},
+    Pass{"schedule-launches", schedule_launches, Gpu},
+    Pass{"schedule-teams", schedule_teams, Gpu},
+    Pass{"recompute-elements", recompute_elements, Gpu},
+    Pass{"cache-matrices", cache_matrices, Gpu},
+    Pass{"vectorize-loops", vectorize_loops, Gpu},
+    Pass{"size-matrices", size_matrices, Both},
+    Pass{"join-rows", join_rows, Cpu},
+    Pass{"follow-memory", follow_memory, Cpu},
+    Pass{"tile-crossings", tile_crossings, Cpu},
+    Pass{"use-threads", use_threads, Cpu},
+    Pass{"use-lanes", use_lanes, Cpu},
+    Pass{"lay-out-for-cpu", lay_out_for_cpu, Cpu},
+    Pass{"reuse-loads", reuse_loads, Gpu},
+    Pass{"collapse-nests", collapse_nests, Gpu},
+    Pass{"split-reductions", split_reductions, Gpu},
+    Pass{"form-launches", form_launches, Gpu},
+    Pass{"assign-teams", assign_teams, Gpu},
+    Pass{"place-matrices", place_matrices, Gpu},
+    Pass{"single-out-effects", single_out_effects, Gpu},
+    Pass{"insert-barriers", insert_barriers, Gpu},
+    Pass{"spread-loops", spread_loops, Gpu},
+    Pass{"lay-out-memory", lay_out_memory, Gpu},
+    Pass{"guard-absent", guard_absent, Both},
+    Pass{"reuse-constants", reuse_constants, Gpu},
+    Pass{"simplify-lowered", simplify, Gpu},
+    Pass{"hoist-divisions", hoist_divisions, Gpu},
+    Pass{"narrow-indices", narrow_indices, Gpu},
+    Pass{"remove-divisions", remove_divisions, Gpu},
+    Pass{"reuse-quotients", reuse_constants, Gpu},
 };
 
-// No later pass finds fault with what a program means, only with its directives.
-constexpr std::string_view last_validating_pass = "check-promises";
+constexpr const Pass* after(std::string_view name) {
+  return std::ranges::find(pipeline, name, &Pass::name) + 1;
+}
 
-void run_until(std::string_view last, Function& kernel, Context context) {
+// From here on no pass finds fault with what a program means, only with its directives.
+constexpr const Pass* end_of_validation = after("check-promises");
+// From here on no pass looks a matrix up by its name.
+constexpr const Pass* start_of_versions = after("apply-schedule");
+
+// Stops at the first pass that reports an error, and says whether there was none.
+bool run(std::span<const Pass> passes, Function& kernel, Context context) {
   const auto errors = [&] {
     return std::ranges::count(context.diagnostics.all(), Severity::Error,
                               [](const Diagnostic& found) { return severity_of(found.id); });
   };
   const auto earlier_errors = errors();
-  for (const Pass& pass : pipeline) {
+  for (const Pass& pass : passes) {
+    if (pass.targets == (context.options.is_for_cpu ? Gpu : Cpu)) continue;
     try {
       const Stmt before = kernel.body;
       pass.run(kernel, context);
       if (pass.removes_dead_loops) refuse_lost_lines(before, kernel.body, context);
-      if (errors() > earlier_errors) return;
+      if (errors() > earlier_errors) return false;
       if (context.options.after_each_pass) context.options.after_each_pass(pass.name, kernel);
       verify(kernel);
     } catch (const InternalError& error) {
       throw InternalError(
           fmt::format("pass {} on {}: {}", pass.name, kernel.full_name(), error.what()));
     }
-    if (pass.name == last) return;
   }
+  return true;
 }
 
 }  // namespace
@@ -109,12 +129,26 @@ std::vector<std::string_view> pass_names() {
 }
 
 Function lower(Function kernel, const Options& options, Diagnostics& diagnostics) {
-  run_until(pipeline.back().name, kernel, {options, diagnostics});
+  if (!run({pipeline.data(), start_of_versions}, kernel, {options, diagnostics})) return kernel;
+  std::optional<Function> strided = strided_version(kernel);
+  const std::span rest(start_of_versions, std::to_address(pipeline.end()));
+  if (!run(rest, kernel, {options, diagnostics}) || !strided) return kernel;
+
+  // What is printed, explained and warned of is the dense version.
+  Options unwatched = options;
+  unwatched.after_each_pass = nullptr;
+  unwatched.journal = nullptr;
+  Diagnostics own;
+  if (run(rest, *strided, {unwatched, own}))
+    return with_strided_version(std::move(kernel), *strided);
+  for (const Diagnostic& found : own.all()) {
+    if (severity_of(found.id) == Severity::Error) diagnostics.report(found);
+  }
   return kernel;
 }
 
 void validate(Function kernel, Diagnostics& diagnostics, const Options& options) {
-  run_until(last_validating_pass, kernel, {options, diagnostics});
+  run({pipeline.data(), end_of_validation}, kernel, {options, diagnostics});
 }
 
 }  // namespace paracc::passes

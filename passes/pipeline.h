@@ -16,6 +16,7 @@ struct Journal;
 
 struct Options {
   int architecture = 90;  // the number in sm_90
+  bool is_for_cpu = false;
   std::function<void(std::string_view pass, const ir::Function& kernel)> after_each_pass;
   const opi::Schedule* schedule = nullptr;  // what a schedule file says of this kernel
   Journal* journal = nullptr;               // gets what is done to each loop

@@ -84,11 +84,13 @@ DeviceCompiler::DeviceCompiler(const Command& command, const Target& target, fs:
 int DeviceCompiler::run(const Words& preprocessor_flags, const std::string& prelude,
                         const Words& rest) const {
   const fs::path prelude_file = scratch_ / "prelude.h";
-  write_outputs({{prelude_file, fmt::format("#include <cuda_runtime.h>\n"
-                                            "extern \"C\" {{\n"
-                                            "__attribute__((weak, visibility(\"default\")))"
-                                            " char {} = 0;\n}}\n{}",
-                                            marker_of(device_), prelude)}});
+  write_outputs(
+      {{prelude_file, fmt::format("{}"
+                                  "extern \"C\" {{\n"
+                                  "__attribute__((weak, visibility(\"default\")))"
+                                  " char {} = 0;\n}}\n{}",
+                                  device_ == Device::Cpu ? "" : "#include <cuda_runtime.h>\n",
+                                  marker_of(device_), prelude)}});
   Words flags = toolchain_.compile_flags;
   std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-I"); });
   // The simulator's stand-ins must win over a CUDA toolkit that the user's flags name.
@@ -112,19 +114,22 @@ int DeviceCompiler::run(const Words& preprocessor_flags, const std::string& prel
 
 void DeviceCompiler::compile_generated(const std::string& cuda, const fs::path& origin,
                                        const fs::path& object) const {
-  const fs::path source = scratch_ / "generated.cu";
+  const fs::path source = scratch_ / (std::string("generated") + toolchain_.extension);
   Words rest = {"-c", source, "-o", object};
   if (device_ == Device::Sim) {
     append(rest, {"-fdebug-compilation-dir=.", "-ffile-prefix-map=" + scratch_.string() + "=."});
   }
   write_outputs({{source, device_ == Device::Sim ? with_source_lines(cuda, origin) : cuda}});
   if (run({}, "", rest) == 0) return;
-  refuse("{} cannot build the CUDA of {}; --keep-dir FOLDER keeps it for reading",
+  refuse("{} cannot build the generated code of {}; --keep-dir FOLDER keeps it for reading",
          toolchain_.compiler.filename().string(), origin.string());
 }
 
 std::vector<fs::path> DeviceCompiler::compile_file(const fs::path& source, const fs::path& headers,
                                                    const fs::path& object) const {
+  if (device_ == Device::Cpu)
+    refuse("{} is CUDA, which --device cpu cannot run; --device sim runs it on a CPU",
+           source.string());
   Words preprocessor_flags;
   std::string prelude;
   for (const Argument& option : command_.arguments) {

@@ -143,6 +143,7 @@ Words device_flags(const Command& command, const Needs& needs) {
     }
     return joined({cuda_library_folders(*nvcc), {"-lcudart_static", "-lrt", "-pthread", "-ldl"}});
   }
+  if (needs.device == Device::Cpu) return {"-fopenmp"};
   check_simulator_can_link(command);
   Words flags = split_at(build_settings::sim_link_flags, ';');
   // It would change how the user's own symbols bind, and give each library a simulator of its own.
@@ -159,7 +160,7 @@ Needs needs_of_inputs(const Command& command, std::optional<Device> named) {
     if (!binary.has("parac_")) continue;
     needs.runtime = true;
     needs.data_regions |= binary.has("parac_data_");
-    for (const Device device : {Device::Gpu, Device::Sim}) {
+    for (const Device device : {Device::Gpu, Device::Sim, Device::Cpu}) {
       if (!binary.has_symbol(marker_of(device))) continue;
       if (named && named != device) {
         refuse("{} was built for {}, but this link is for {}; build it again for that device",

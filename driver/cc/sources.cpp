@@ -81,10 +81,10 @@ SourceOptions source_options(const Command& command, const Options& options,
   return source;
 }
 
-Generated generate(const SourceOptions& source, const Options& options, int architecture) {
+Generated generate(const SourceOptions& source, const Options& options,
+                   const passes::Options& lowering) {
   Program program(source);
-  codegen::CudaFiles files =
-      program.to_cuda(program.kernels(), {.architecture = architecture}, naming(source, options));
+  codegen::CudaFiles files = program.to_cuda(program.kernels(), lowering, naming(source, options));
   return {std::move(files.source), std::move(files.header), program.files()};
 }
 

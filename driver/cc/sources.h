@@ -17,7 +17,8 @@ struct Generated {
   std::vector<fs::path> files;  // the source, then all else that was read
 };
 
-Generated generate(const SourceOptions& source, const Options& options, int architecture);
+Generated generate(const SourceOptions& source, const Options& options,
+                   const passes::Options& lowering);
 // Quick, since it reads only signatures. It gives no CUDA.
 Generated generate_header(SourceOptions source, const Options& options);
 

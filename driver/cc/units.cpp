@@ -1,5 +1,6 @@
 #include "driver/cc/units.h"
 
+#include "codegen/source_file.h"
 #include "driver/c_file.h"
 #include "driver/cc/host_half.h"
 #include "driver/failure.h"
@@ -62,7 +63,7 @@ void Units::prepare_parac(const Argument& input) {
   const SourceOptions source = source_options(command_, options_, input);
   Generated& generated = generated_[&input];
   const bool needs_code = command_.stage < Stage::Rules;
-  generated = needs_code ? generate(source, options_, target().architecture)
+  generated = needs_code ? generate(source, options_, target().lowering())
                          : generate_header(source, options_);
   append(files_read_, generated.files);
 
@@ -124,7 +125,8 @@ void Units::keep(const Argument& input, std::string_view suffix, const std::stri
 
 std::vector<fs::path> Units::compile_parac(const Argument& input, const fs::path& object) {
   const Generated& generated = generated_.at(&input);
-  if (!generated.cuda.empty()) keep(input, ".cu", generated.cuda);
+  if (!generated.cuda.empty())
+    keep(input, target().device == Device::Cpu ? ".cpu.cpp" : ".cu", generated.cuda);
   if (command_.stage <= Stage::Object) {
     device_compiler().compile_generated(generated.cuda, input.name, object);
   }
@@ -144,9 +146,9 @@ std::vector<fs::path> Units::compile_annotated(const Argument& input, const fs::
   source.c_flags = input.name == "-" ? joined({{"-iquote", "."}, flags}) : flags;
   source.language = name_of(input.language);
   source.compiler_macros = compiler_.predefined_macros(input.language);
-  const CFiles halves = translate_c_file(source, target().architecture);
+  const CFiles halves = translate_c_file(source, target().lowering());
   keep(input, input.language == Language::C ? ".host.c" : ".host.cpp", halves.host);
-  keep(input, ".cu", halves.cuda);
+  keep(input, target().device == Device::Cpu ? ".cpu.cpp" : ".cu", halves.cuda);
 
   const HostHalf host(compiler_, flags, input, halves.host, new_folder());
   if (command_.stage == Stage::Syntax) {
@@ -204,7 +206,8 @@ fs::path Units::compile(const Argument& input) {
 
 fs::path Units::bare_device() {
   fs::path object = new_folder() / "device.o";
-  device_compiler().compile_generated("#include <parac/generated.cuh>\n", "parac/data.h", object);
+  const std::string source(codegen::runtime_include(target().device == Device::Cpu));
+  device_compiler().compile_generated(source, "parac/data.h", object);
   return object;
 }
 

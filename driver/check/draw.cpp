@@ -197,9 +197,10 @@ Call drawn_call(const Subject& subject, const Values& values, int distribution, 
   Drawer drawer(subject, values, distribution, seed);
   Call call = subject.given;
   for (Argument& argument : call.arguments) {
+    const ir::Symbol& presence = argument.symbol->presence;
     if (!argument.symbol->is_matrix()) {
       argument.value = values.at(argument.symbol);
-    } else if (!argument.matrix) {
+    } else if (!argument.matrix && (!presence || values.at(presence).integer != 0)) {
       argument.matrix = drawer.draw(argument.symbol);
     }
   }

@@ -68,7 +68,8 @@ std::string Report::title() const {
 // The sizes come first, being what a reader looks for.
 Words Report::assignments_of(const Survey& call) const {
   Words words;
-  for (const auto* symbols : {&subject_.inlined.sizes, &subject_.inlined.parameters}) {
+  const std::vector<ir::Symbol> flags = subject_.inlined.flags();
+  for (const auto* symbols : {&subject_.inlined.sizes, &subject_.inlined.parameters, &flags}) {
     for (const ir::Symbol& symbol : *symbols) {
       if (symbol->is_matrix()) continue;
       words.push_back(symbol->name + "=" + ir::to_text(call.values.at(symbol), symbol->type));

@@ -27,7 +27,7 @@ Examples:
 
 bool parse_options(const Words& words, cc::Options& options) {
   Parser parser(options.is_cxx ? "paracc c++" : "paracc cc", purpose, footer);
-  add_device(parser, options.device, {"auto", "gpu", "sim"});
+  add_device(parser, options.device, {"auto", "gpu", "sim", "cpu"});
   add_architecture(parser, options.architecture);
   parser.add_repeatable({"--schedule", "FILE.opi", "For the source of its name, or else for all"},
                         onto(options.schedules));

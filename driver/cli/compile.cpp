@@ -24,6 +24,7 @@ Subcommands, each with a --help of its own:
 Examples:
   paracc softmax.parac -o softmax.cu            writes softmax.cu and softmax.h
   paracc softmax.parac -o - -DTILE=64           prints the CUDA
+  paracc softmax.parac --target cpu -o ops.cpp  writes ops.cpp and ops.h
   paracc solver.c -o solver.cu                  writes solver.cu and solver.host.c
   paracc run softmax.parac x=x.npy --out-dir results
 
@@ -53,9 +54,12 @@ void compile_command(const Words& words) {
   CompileOptions options;
   parser.add_version(fmt::format("paracc {}", build_settings::version));
   add_source(parser, options.source);
-  parser.add_text({"-o", "OUTPUT", "The .cu file, with its header beside it; - prints both as one"},
-                  into(options.output));
-  parser.add_text({"--target", "cuda", "What to generate", {"cuda"}}, [](const std::string&) {});
+  parser.add_text(
+      {"-o", "OUTPUT", "The source file, with its header beside it; - prints both as one"},
+      into(options.output));
+  parser.add_text(
+      {"--target", "cuda|cpu", "What to generate: CUDA, or C++ with OpenMP", {"cuda", "cpu"}},
+      [&](const std::string& name) { options.is_for_cpu = name == "cpu"; });
   add_architecture(parser, options.architecture);
   parser.add_text({.name = "--prefix",
                    .value_name = "PREFIX",

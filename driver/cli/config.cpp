@@ -17,7 +17,7 @@ void config_command(const Words& words) {
   parser.add_text(
       {"ITEM", "", with_choices("Print just one of these, with no label:", items), items},
       into(options.item));
-  add_device(parser, options.device, {"auto", "gpu", "sim"});
+  add_device(parser, options.device, {"auto", "gpu", "sim", "cpu"});
   add_architecture(parser, options.architecture);
   if (parser.parse(words)) config(options);
 }

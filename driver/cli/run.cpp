@@ -18,12 +18,14 @@ void run_command(const Words& words) {
   Parser parser("paracc run", "Runs a kernel on .npy files.", footer);
   RunOptions options;
   add_call(parser, options);
-  add_device(parser, options.device, {"auto", "gpu", "sim", "ref"});
+  add_device(parser, options.device, {"auto", "gpu", "sim", "cpu", "ref"});
   add_architecture(parser, options.architecture);
   parser.add_text({"--out-dir", "FOLDER",
                    "Gets NAME.npy for each out and inout matrix; this folder by default"},
                   into(options.out_dir));
   parser.add_text({"--report", "FILE", "Write the run's counts as JSON"}, into(options.report));
+  // For the Python package.
+  parser.add_flag({.name = "--with-outputs"}, options.takes_outputs);
   if (parser.parse(words)) run(options);
 }
 

@@ -14,5 +14,6 @@ void tune_command(const Words& words);
 void cc_command(const Words& words);
 void cxx_command(const Words& words);
 void config_command(const Words& words);
+void python_command(const Words& words);
 
 }  // namespace paracc::driver::cli

@@ -51,7 +51,7 @@ void run_kernel(const Workload& workload, const ir::Function& kernel, Measuremen
         &result.profile);
     for (const parac::sim::SiteCounts& site : result.profile.sites)
       result.matrices.push_back(matrix_at(site.address, result.results, resident));
-    result.cuda = cuda_of(kernel);
+    result.cuda = source_of(kernel, Device::Gpu);
   };
   if (const auto problem = loaded.call_in_device_memory(result.results, {}, observe))
     refuse("{}", *problem);

@@ -79,7 +79,7 @@ class Invocation {
   void check_apart(size_t left_position, size_t right_position) const {
     const Variable& left = *parameters_[left_position];
     const Variable& right = *parameters_[right_position];
-    if (left.storage != right.storage) return;
+    if (left.storage != right.storage || left.storage->is_absent) return;
     if (left.symbol->role == Role::In && right.symbol->role == Role::In) return;
     if (std::max(left.first, right.first) >=
         std::min(left.first + left.element_count(), right.first + right.element_count())) {
@@ -155,6 +155,10 @@ Action Routine::compile(const Invoke& invoke) {
     Variable& parameter = callee.variable(callee.function().parameters[position]);
     if (argument.matrix) {
       bindings.push_back(compile_slice(argument, parameter));
+      if (!parameter.symbol->presence) continue;
+      bindings.emplace_back([&parameter, &presence = callee.variable(parameter.symbol->presence)] {
+        presence.value.integer = parameter.storage->is_absent ? 0 : 1;
+      });
     } else {
       bindings.emplace_back(
           [&parameter, value = compile(argument.value)] { parameter.value = value(); });

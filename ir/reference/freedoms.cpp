@@ -26,6 +26,8 @@ struct Precision {
 
 Precision precision_of(Type type) {
   switch (type) {
+    case Type::Float8E4M3: return {0x1p-4, 0x1p-9};
+    case Type::Float8E5M2: return {0x1p-3, 0x1p-16};
     case Type::Half: return {0x1p-11, 0x1p-24};
     case Type::BFloat16: return {0x1p-8, 0x1p-133};
     case Type::Float: return {0x1p-24, 0x1p-149};

@@ -10,7 +10,8 @@ namespace {
 std::vector<Shape> bind_scalars(Routine& routine, std::span<const Actual> actuals) {
   const Function& kernel = routine.function();
   auto actual = actuals.begin();
-  for (const auto* symbols : {&kernel.parameters, &kernel.sizes}) {
+  const std::vector<Symbol> flags = kernel.flags();
+  for (const auto* symbols : {&kernel.parameters, &kernel.sizes, &flags}) {
     for (const Symbol& symbol : *symbols) routine.variable(symbol).value = (actual++)->value;
   }
   routine.check_requirements();
@@ -42,6 +43,8 @@ bool run(const Function& kernel, std::span<const Actual> actuals, std::ostream& 
     Variable& matrix = routine.variable(parameter);
     matrix.shape = shapes[position];
     matrix.borrow(actuals[position].data);
+    matrix.own.is_absent =
+        parameter->presence && routine.variable(parameter->presence).value.integer == 0;
     if (parameter->role == Role::Out) matrix.forget_values(++machine.clock);
   }
   routine.run();

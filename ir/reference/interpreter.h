@@ -54,7 +54,7 @@ constexpr uint64_t turns_of(int64_t begin, int64_t end, int64_t step) {
   return ((forwards(static_cast<uint64_t>(end) - begin) - 1) / forwards(step)) + 1;
 }
 
-// Both take an Actual for each parameter and then for each size, and throw Fault.
+// Both take an Actual for each parameter, then each size, then each flag, and throw Fault.
 
 // Checks the kernel's requirements, and gives the shape of each parameter. It reads no matrix.
 std::vector<Shape> shapes_of(const Function& kernel, std::span<const Actual> actuals);

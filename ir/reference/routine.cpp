@@ -13,6 +13,11 @@ constexpr size_t most_subscripts = 8;
   throw Fault(range, name + " is read before it is written");
 }
 
+void check_present(SourceRange range, const Variable& matrix) {
+  if (!matrix.storage->is_absent) return;
+  throw Fault(range, matrix.symbol->name + " is absent from this call, so it has no elements");
+}
+
 }  // namespace
 
 Routine& Machine::routine(const Function& function) {
@@ -50,6 +55,7 @@ size_t Access::locate() const {
 }
 
 Value Access::read_element(size_t element) const {
+  check_present(site_.range, *variable_);
   if (machine_->promises.watches(variable_->storage->history)) watch_element(element);
   if (!variable_->is_written(element)) {
     read_too_early(site_.range, variable_->element_name(element));
@@ -58,6 +64,7 @@ Value Access::read_element(size_t element) const {
 }
 
 void Access::write_element(size_t element, Value value) const {
+  check_present(site_.range, *variable_);
   if (machine_->promises.watches(variable_->storage->history)) watch_element(element);
   variable_->store(element, value, machine_->clock);
 }

@@ -11,6 +11,7 @@ namespace paracc::ir::reference {
 // The elements of an argument or of a local matrix.
 struct Storage {
   std::byte* data = nullptr;
+  bool is_absent = false;  // an optional matrix that the call leaves out
   std::vector<std::byte> owned;
   // The clock at each element's last write, so that declaring a matrix again costs nothing.
   // Empty while every element is known to have a value.

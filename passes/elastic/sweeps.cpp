@@ -82,7 +82,9 @@ class Reader {
  private:
   bool follows_axes(const Expr& element, const std::vector<Axis>& axes) const {
     const Symbol& matrix = element->symbol;
-    if (matrix->is_local() || axes.empty() || element->operands.size() != axes.size()) return false;
+    if (matrix->is_local() || matrix->uses_strides || axes.empty() ||
+        element->operands.size() != axes.size())
+      return false;
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       if (element->operands[axis]->symbol != axes[axis].index ||
           !is_equal(axes[axis].extent, matrix->extents[axis]))

@@ -83,13 +83,7 @@ class WorkspaceCollector {
 }  // namespace
 
 void lay_out_memory(Function& kernel, Context& /*context*/) {
-  const Facts facts(kernel);
-  kernel.body = rewrite_exprs(kernel.body, [&](const Expr& expr) {
-    return expr->is_read() && expr->operands.size() > 1
-               ? read(expr->symbol, {offset_of(facts, expr)}, expr->range)
-               : expr;
-  });
-  kernel.flat = true;
+  flatten(kernel);
   kernel.body = rewrite_launches(kernel.body, with_shared_offsets);
   WorkspaceCollector(kernel).run();
 }

@@ -39,6 +39,12 @@ Expr rejoined(const Facts& facts, const Expr& outer, const Expr& inner, const Ex
 Expr offset_of(const Facts& facts, const Expr& access) {
   const std::vector<Expr>& extents = access->symbol->extents;
   const std::vector<Expr>& subscripts = access->operands;
+  if (access->symbol->uses_strides) {
+    Expr sum = integer(0);
+    for (size_t axis = 0; axis < subscripts.size(); ++axis)
+      sum = add(sum, multiply(subscripts[axis], read(access->symbol->strides[axis])));
+    return sum;
+  }
   // Adjacent axes often come from one collapsed index, which then stands for them all.
   struct Axis {
     Expr subscript;
@@ -60,6 +66,16 @@ Expr offset_of(const Facts& facts, const Expr& access) {
   Expr offset = integer(0);
   for (const Axis& axis : axes) offset = add(multiply(offset, axis.extent), axis.subscript);
   return offset;
+}
+
+void flatten(Function& kernel) {
+  const Facts facts(kernel);
+  kernel.body = rewrite_exprs(kernel.body, [&](const Expr& expr) {
+    return expr->is_read() && (expr->operands.size() > 1 || expr->symbol->uses_strides)
+               ? read(expr->symbol, {offset_of(facts, expr)}, expr->range)
+               : expr;
+  });
+  kernel.flat = true;
 }
 
 }  // namespace paracc::passes

@@ -24,6 +24,7 @@ class Widener {
     Store copy = *substitute(loop->body, {.values = {{loop->index, integer(0)}}})->as<Store>();
     const Place to = place_of(copy.target);
     const Place from = place_of(copy.value);
+    if (copy.target->symbol->uses_strides || copy.value->symbol->uses_strides) return stmt;
     if (to == from || (to == Place::Global && from == Place::Shared)) return stmt;
     const Expr& in_memory = to == Place::Register ? copy.value : copy.target;
     const bool is_sure = to != Place::Global && from != Place::Global &&

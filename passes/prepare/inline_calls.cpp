@@ -82,6 +82,8 @@ class CallSite {
       bind_scalar(parameter, argument.value);
       return {};
     }
+    if (const Symbol& passed = argument.matrix->presence; parameter->presence)
+      bind_scalar(parameter->presence, passed ? read(passed) : boolean(true));
     View view{.matrix = argument.matrix};
     for (const Expr& subscript : argument.leading) {
       view.leading.push_back(bind_once(subscript, parameter->name + "_at", statements_));

@@ -38,10 +38,10 @@ Streams streams_of(const For& loop, const Stmt& root) {
     const auto is_first = [&](const Access& access) {
       return same(access.element, accesses[0].element);
     };
-    const bool can_move =
-        !is_threads_own(matrix) && matrix->role != Role::Constant && is_constant(loop.step, 1) &&
-        (!is_written ||
-         (std::ranges::all_of(accesses, is_first) && std::ranges::all_of(accesses, is_stream)));
+    const bool can_move = !is_threads_own(matrix) && !matrix->uses_strides &&
+                          matrix->role != Role::Constant && is_constant(loop.step, 1) &&
+                          (!is_written || (std::ranges::all_of(accesses, is_first) &&
+                                           std::ranges::all_of(accesses, is_stream)));
     for (const Access& access : accesses) {
       const auto is_it = [&](const Stream& stream) { return same(stream.element, access.element); };
       if (std::ranges::any_of(streams.found, is_it)) continue;

@@ -14,7 +14,7 @@ bool reads_matrix(const Expr& expr);
 bool is_given(const Symbol& symbol);
 // What the size of the workspace may depend on.
 inline bool is_given_integer(const Symbol& symbol) {
-  return is_given(symbol) && is_integer(symbol->type);
+  return is_given(symbol) && is_integer(symbol->type) && !symbol->is_implied;
 }
 // Has one value for as long as its symbols are in scope.
 bool is_stable(const Expr& expr);

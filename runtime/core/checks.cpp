@@ -39,15 +39,16 @@ uintptr_t address_of(const Call& call, size_t position) {
   return reinterpret_cast<uintptr_t>(call.values[position].data);
 }
 
-void check_overlap(const Call& call, size_t written, size_t other) {
-  if (other != written && overlap(call.values[written].data, call.bytes[written],
-                                  call.values[other].data, call.bytes[other])) {
-    fail(PARAC_INVALID_ARGUMENT, "matrix %s is written, so it may not overlap %s",
-         call.parameter(written).name, call.parameter(other).name);
-  }
-}
-
 }  // namespace
+
+size_t Call::first_implied(size_t position) const {
+  size_t first = count;
+  for (size_t earlier = 0; earlier < position; ++earlier) {
+    const parac_parameter& matrix = parameter(earlier);
+    first += (matrix.is_optional ? 1 : 0) + (matrix.is_strided ? 1 + matrix.rank : 0);
+  }
+  return first;
+}
 
 bool overlap(const void* first, size_t first_bytes, const void* second, size_t second_bytes) {
   if (first_bytes == 0 || second_bytes == 0) return false;
@@ -109,7 +110,38 @@ void measure_matrices(Call& call) {
   }
   if (status != PARAC_OK) throw Failure{status};
   for (size_t position = 0; position < call.count; ++position) {
-    if (call.is_matrix(position)) measure_matrix(call, position);
+    if (call.is_present(position)) measure_matrix(call, position);
+    if (call.is_matrix(position)) place_matrix(call, position, nullptr, nullptr);
+  }
+}
+
+void place_matrix(Call& call, size_t position, void* data, const int64_t* strides) {
+  const parac_parameter& matrix = call.parameter(position);
+  View& view = call.views[position];
+  if (call.is_present(position))
+    view = View::of(data, matrix.type, matrix.rank, call.shapes[position].extents, strides);
+  call.values[position].data = data;
+  call.bytes[position] = view.span_bytes();
+  if (!matrix.is_strided) return;
+  size_t next = call.first_implied(position) + (matrix.is_optional ? 1 : 0);
+  call.values[next++].integer = view.is_dense() ? 1 : 0;
+  for (int axis = 0; axis < matrix.rank; ++axis) call.values[next++].integer = view.strides[axis];
+}
+
+void check_overlaps(const Call& call) {
+  for (size_t written = 0; written < call.count; ++written) {
+    const View& view = call.views[written];
+    if (!call.is_written(written) || view.data == nullptr) continue;
+    const char* name = call.parameter(written).name;
+    if (may_repeat_elements(view))
+      fail(PARAC_INVALID_ARGUMENT, "matrix %s is written, so its elements may not overlap", name);
+    for (size_t other = 0; other < call.count; ++other) {
+      if (other == written || call.views[other].data == nullptr ||
+          !may_share_bytes(view, call.views[other]))
+        continue;
+      fail(PARAC_INVALID_ARGUMENT, "matrix %s is written, so it may not overlap %s", name,
+           call.parameter(other).name);
+    }
   }
 }
 
@@ -124,9 +156,8 @@ void check_pointers(const Call& call) {
       fail(PARAC_INVALID_ARGUMENT, "matrix %s is misaligned: %p is not a multiple of %zu",
            matrix.name, call.values[position].data, bytes_of(matrix.type));
     }
-    if (!call.is_written(position)) continue;
-    for (size_t other = 0; other < call.count; ++other) check_overlap(call, position, other);
   }
+  check_overlaps(call);
 }
 
 }  // namespace parac

@@ -25,32 +25,23 @@ class AtExit {
 };
 
 size_t padded_bytes(const Call& call, size_t buffer) {
-  const size_t least = call.bytes[buffer] + call.kernel.device->gap_bytes();
+  const parac_device* device = call.kernel.device;
+  const size_t least = call.bytes[buffer] + (device != nullptr ? device->gap_bytes() : 0);
   return (least + buffer_spacing - 1) / buffer_spacing * buffer_spacing;
 }
 
-size_t measure_workspace(Call& call) {
-  const parac_signature& kernel = call.kernel;
-  if (kernel.buffer_count == 0) return 0;
-  check(kernel.buffers(kernel.context, call.values.data(), &call.bytes[call.count]));
-  size_t total = 0;
-  for (size_t buffer = call.count; buffer < call.values.size(); ++buffer) {
-    total = add(total, padded_bytes(call, buffer));
-  }
-  return total;
-}
-
 void run_in_workspace(Call& call, void* workspace, size_t bytes, void* stream) {
-  parac_device& device = *call.kernel.device;
+  parac_device* device = call.kernel.device;
   auto* next = static_cast<char*>(workspace);
-  for (size_t buffer = call.count; buffer < call.values.size(); ++buffer) {
+  for (size_t buffer = call.first_buffer; buffer < call.values.size(); ++buffer) {
     const size_t padded = padded_bytes(call, buffer);
     call.values[buffer].data = next;
-    device.open_buffer(next, call.bytes[buffer], padded - call.bytes[buffer]);
+    if (device != nullptr)
+      device->open_buffer(next, call.bytes[buffer], padded - call.bytes[buffer]);
     next += padded;
   }
   const AtExit close([&] {
-    if (bytes > 0) device.close_workspace(workspace, bytes);
+    if (device != nullptr && bytes > 0) device->close_workspace(workspace, bytes);
   });
   check(call.kernel.run(call.kernel.context, call.values.data(), stream));
 }
@@ -66,7 +57,7 @@ void check_workspace(const Call& call, const parac_launch& on, size_t needed) {
          on.workspace, PARAC_WORKSPACE_ALIGNMENT);
   }
   for (size_t position = 0; position < call.count; ++position) {
-    if (overlap(on.workspace, needed, call.values[position].data, call.bytes[position])) {
+    if (overlap(on.workspace, needed, call.views[position].lowest(), call.bytes[position])) {
       fail(PARAC_INVALID_ARGUMENT, "the workspace overlaps matrix %s",
            call.parameter(position).name);
     }
@@ -83,17 +74,57 @@ parac_launch launch_or_default(const parac_launch* on) {
 }
 
 void load(Call& call, const parac_value* values) {
-  std::copy_n(values, call.count, call.values.begin());
+  const auto width = [&](size_t position) { return call.parameter(position).is_strided ? 2 : 1; };
+  const parac_value* given = values;
+  for (size_t position = 0; position < call.count; given += width(position++)) {
+    call.values[position] = *given;
+    if (call.is_matrix(position)) call.set_present(position, given->data != nullptr);
+  }
   measure_matrices(call);
+  given = values;
+  for (size_t position = 0; position < call.count; given += width(position++)) {
+    if (!call.is_matrix(position)) continue;
+    const void* strides = width(position) > 1 ? given[1].data : nullptr;
+    place_matrix(call, position, given->data, static_cast<const int64_t*>(strides));
+  }
   check_pointers(call);
+}
+
+void run_on_cpu(Call& call, const parac_launch& launch) {
+  const size_t bytes = measure_workspace(call);
+  const bool lends = launch.workspace == nullptr && bytes > 0;
+  if (!lends && bytes > 0) check_workspace(call, launch, bytes);
+  constexpr std::align_val_t alignment{buffer_spacing};
+  void* workspace = lends ? operator new(bytes, alignment) : launch.workspace;
+  const AtExit give_back([&] {
+    if (lends) operator delete(workspace, alignment);
+  });
+  run_in_workspace(call, workspace, bytes, nullptr);
+}
+
+// What lies between the elements of a strided matrix may be another's, and stays as it is.
+void fetch(parac_device& device, const View& host, const char* copy) {
+  if (host.is_dense()) return device.copy_to_host(host.data, copy, host.span_bytes());
+  std::vector<char> span(host.span_bytes());
+  device.copy_to_host(span.data(), copy - host.bytes_before(), span.size());
+  copy_elements(host, host.at(span.data() + host.bytes_before()));
 }
 
 }  // namespace
 
-void run_on_device_memory(Call& call, const parac_launch* on) {
-  if (call.kernel.device == nullptr) {
-    fail(PARAC_INVALID_ARGUMENT, "this kernel takes host memory only");
+size_t measure_workspace(Call& call) {
+  const parac_signature& kernel = call.kernel;
+  if (kernel.buffer_count == 0) return 0;
+  check(kernel.buffers(kernel.context, call.values.data(), &call.bytes[call.first_buffer]));
+  size_t total = 0;
+  for (size_t buffer = call.first_buffer; buffer < call.values.size(); ++buffer) {
+    total = add(total, padded_bytes(call, buffer));
   }
+  return total;
+}
+
+void run_on_device_memory(Call& call, const parac_launch* on) {
+  if (call.kernel.device == nullptr) return run_on_cpu(call, launch_or_default(on));
   parac_device& device = *call.kernel.device;
   const parac_launch launch = launch_or_default(on);
   const size_t bytes = measure_workspace(call);
@@ -119,10 +150,7 @@ void run_on_work_stream(Call& call, bool& has_started) {
 }
 
 void run_on_host_memory(Call& call) {
-  if (call.kernel.device == nullptr) {
-    check(call.kernel.run(call.kernel.context, call.values.data(), nullptr));
-    return;
-  }
+  if (call.kernel.device == nullptr) return run_on_device_memory(call, nullptr);
   if (run_on_residents(call)) return;
   parac_device& device = *call.kernel.device;
   const size_t workspace_bytes = measure_workspace(call);
@@ -138,18 +166,19 @@ void run_on_host_memory(Call& call) {
   };
 
   // `out` matrices travel both ways, since what the kernel does not write keeps its value.
-  const std::vector<parac_value> host(call.values.begin(), call.values.end());
   for (size_t position = 0; position < call.count; ++position) {
     if (!call.is_matrix(position)) continue;
+    const View& host = call.views[position];
     const size_t bytes = call.bytes[position];
-    call.values[position].data = allocate(bytes);
-    if (bytes > 0) device.copy_to_device(call.values[position].data, host[position].data, bytes);
+    auto* const copy = static_cast<char*>(allocate(bytes));
+    if (bytes > 0) device.copy_to_device(copy, host.lowest(), bytes);
+    call.values[position].data = copy + host.bytes_before();
   }
   run_in_workspace(call, allocate(workspace_bytes), workspace_bytes, nullptr);
   device.synchronize();
   for (size_t position = 0; position < call.count; ++position) {
     if (!call.is_written(position) || call.bytes[position] == 0) continue;
-    device.copy_to_host(host[position].data, call.values[position].data, call.bytes[position]);
+    fetch(device, call.views[position], static_cast<char*>(call.values[position].data));
   }
 }
 

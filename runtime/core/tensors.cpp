@@ -39,11 +39,14 @@ int64_t bind_size(const Call& call, const parac_argument* arguments, size_t size
   std::optional<int64_t> value;
   const char* source = "the call";
   if (arguments[size].given) value = arguments[size].value.integer;
+  bool is_needed = false;
   for (size_t position = 0; position < call.count; ++position) {
     const parac_parameter& matrix = call.parameter(position);
-    if (!call.is_matrix(position) || arguments[position].tensor == nullptr) continue;
+    if (!call.is_present(position)) continue;
     for (int axis = 0; axis < matrix.rank; ++axis) {
       if (std::strcmp(matrix.extents[axis], name) != 0) continue;
+      is_needed = true;
+      if (arguments[position].tensor == nullptr) continue;
       const int64_t extent = arguments[position].tensor->shape[axis];
       if (value && *value != extent) {
         fail(PARAC_INVALID_ARGUMENT,
@@ -54,8 +57,9 @@ int64_t bind_size(const Call& call, const parac_argument* arguments, size_t size
       source = matrix.name;
     }
   }
-  if (!value) fail(PARAC_INVALID_ARGUMENT, "no matrix fixes size %s, so it must be given", name);
-  return *value;
+  if (!value && is_needed)
+    fail(PARAC_INVALID_ARGUMENT, "no matrix fixes size %s, so it must be given", name);
+  return value.value_or(0);
 }
 
 void check_shape(const Call& call, size_t position, const DLTensor& tensor) {
@@ -74,12 +78,14 @@ void bind(Call& call, const parac_argument* arguments, bool needs_outputs) {
   for (size_t position = 0; position < call.count; ++position) {
     const parac_parameter& parameter = call.parameter(position);
     const parac_argument& argument = arguments[position];
+    const bool is_to_come = !needs_outputs && parameter.role == PARAC_OUT;
+    call.set_present(position, argument.tensor != nullptr || (is_to_come && argument.given));
     if (parameter.role == PARAC_SCALAR) {
       if (!argument.given) fail(PARAC_INVALID_ARGUMENT, "scalar %s is not given", parameter.name);
       call.values[position] = argument.value;
     } else if (call.is_matrix(position) && argument.tensor != nullptr) {
       check_tensor(parameter, *argument.tensor);
-    } else if (call.is_matrix(position) && (needs_outputs || parameter.role != PARAC_OUT)) {
+    } else if (call.is_present(position) && !is_to_come) {
       fail(PARAC_INVALID_ARGUMENT, "matrix %s is not given", parameter.name);
     }
   }
@@ -90,20 +96,11 @@ void bind(Call& call, const parac_argument* arguments, bool needs_outputs) {
   measure_matrices(call);
   for (size_t position = 0; position < call.count; ++position) {
     if (!call.is_matrix(position) || arguments[position].tensor == nullptr) continue;
-    check_shape(call, position, *arguments[position].tensor);
-  }
-}
-
-// The stride of a dimension of one element is never used, and frameworks set it freely.
-void check_dense(const parac_parameter& matrix, const DLTensor& tensor) {
-  if (tensor.strides == nullptr) return;
-  int64_t dense = 1;
-  for (int axis = tensor.ndim - 1; axis >= 0; --axis) {
-    if (tensor.shape[axis] > 1 && tensor.strides[axis] != dense) {
-      fail(PARAC_INVALID_ARGUMENT, "matrix %s must be dense and row-major, but has strides %s",
-           matrix.name, list_of(tensor.strides, tensor.ndim).c_str());
-    }
-    dense *= tensor.shape[axis];
+    const DLTensor& tensor = *arguments[position].tensor;
+    check_shape(call, position, tensor);
+    char* const start = static_cast<char*>(tensor.data);
+    place_matrix(call, position, start != nullptr ? start + tensor.byte_offset : nullptr,
+                 tensor.strides);
   }
 }
 
@@ -119,17 +116,17 @@ bool is_on_device(const parac_parameter& matrix, const DLTensor& tensor) {
   }
 }
 
-// Takes the addresses, and says whether they are the device's.
-bool locate(Call& call, const parac_argument* arguments) {
+// Says whether the matrices are in the device's memory.
+bool locate(const Call& call, const parac_argument* arguments) {
   std::optional<size_t> first;
   bool on_device = false;
   for (size_t position = 0; position < call.count; ++position) {
-    if (!call.is_matrix(position)) continue;
+    if (!call.is_present(position)) continue;
     const parac_parameter& matrix = call.parameter(position);
     const DLTensor& tensor = *arguments[position].tensor;
-    if (call.bytes[position] > 0) check_dense(matrix, tensor);
-    if (tensor.data != nullptr) {
-      call.values[position].data = static_cast<char*>(tensor.data) + tensor.byte_offset;
+    if (!matrix.is_strided && !call.views[position].is_dense()) {
+      fail(PARAC_INVALID_ARGUMENT, "matrix %s must be dense and row-major, but has strides %s",
+           matrix.name, list_of(tensor.strides, tensor.ndim).c_str());
     }
     const bool here = is_on_device(matrix, tensor);
     if (first && here != on_device) {
@@ -155,12 +152,24 @@ parac_status parac_bind(const parac_signature* kernel, parac_argument* arguments
   return parac::guarded(kernel, [&] {
     parac::Call call(*kernel);
     parac::bind(call, arguments, false);
+    parac::check_overlaps(call);
     for (size_t position = 0; position < call.count; ++position) {
       if (shapes != nullptr) shapes[position] = call.shapes[position];
       if (call.parameter(position).role != PARAC_SIZE) continue;
       arguments[position].value = call.values[position];
       arguments[position].given = true;
     }
+  });
+}
+
+parac_status parac_measure(const parac_signature* kernel, const parac_argument* arguments,
+                           size_t* bytes) {
+  return parac::guarded(kernel, [&] {
+    parac::Call call(*kernel);
+    for (size_t position = 0; position < call.count; ++position)
+      call.values[position] = arguments[position].value;
+    parac::check_scalars(call);
+    *bytes = parac::measure_workspace(call);
   });
 }
 
@@ -171,7 +180,9 @@ parac_status parac_call(const parac_signature* kernel, const parac_launch* on,
     parac::bind(call, arguments, true);
     const bool on_device = parac::locate(call, arguments);
     parac::check_pointers(call);
-    if (on_device) {
+    if (on_device && kernel->device == nullptr)
+      parac::fail(PARAC_INVALID_ARGUMENT, "this kernel takes host memory only");
+    if (on_device || kernel->device == nullptr) {
       parac::run_on_device_memory(call, on);
     } else {
       parac::run_on_host_memory(call);

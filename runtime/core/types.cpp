@@ -5,7 +5,10 @@
 namespace parac {
 namespace {
 
-constexpr uint8_t bool_code = 6;  // kDLBool, which older copies of dlpack.h lack
+// kDLBool, kDLFloat8_e4m3fn and kDLFloat8_e5m2, which older copies of dlpack.h lack.
+constexpr uint8_t bool_code = 6;
+constexpr uint8_t e4m3_code = 10;
+constexpr uint8_t e5m2_code = 12;
 
 struct TypeFacts {
   const char* name;
@@ -23,6 +26,8 @@ constexpr std::array<TypeFacts, PARAC_DOUBLE + 1> facts = {{
     {"uint", kDLUInt, 32},
     {"long", kDLInt, 64},
     {"ulong", kDLUInt, 64},
+    {"float8_e4m3", e4m3_code, 8},
+    {"float8_e5m2", e5m2_code, 8},
     {"half", kDLFloat, 16},
     {"bfloat16", kDLBfloat, 16},
     {"float", kDLFloat, 32},
@@ -66,8 +71,7 @@ std::string describe(DLDataType dtype) {
     const auto type = static_cast<parac_type>(position);
     if (!matches(dtype, type)) continue;
     const std::string name = facts[position].name;
-    return type == PARAC_BOOL || type == PARAC_BFLOAT16 ? name
-                                                        : name + " (" + dlpack_name(dtype) + ")";
+    return dtype.code > kDLFloat ? name : name + " (" + dlpack_name(dtype) + ")";
   }
   return dlpack_name(dtype);
 }

@@ -1,6 +1,8 @@
 // What the host code of a C or C++ file with directives calls.
 #include "parac/regions.h"
 
+#include <bit>
+
 #include "runtime/core/call.h"
 #include "runtime/core/failure.h"
 #include "runtime/data/lost.h"
@@ -37,6 +39,15 @@ void run_on_device(const parac_region& region, RegionCall& given,
     if (argument.passing != Passing::Array && argument.passing != Passing::Result) continue;
     uses.push_back(given.use_of(position, call.bytes[argument.value]));
     matrices.push_back(argument.value);
+  }
+  if (region.kernel->device == nullptr) {
+    for (size_t use = 0; use < matrices.size(); ++use)
+      call.values[matrices[use]].data = std::bit_cast<void*>(uses[use].room.lower());
+    has_started = true;
+    lock.unlock();
+    run_on_host_memory(call);
+    lock.lock();
+    return given.store_finals();
   }
   Operands operands(std::move(uses), lock);
   for (size_t use = 0; use < matrices.size(); ++use)

@@ -15,7 +15,7 @@ bool run_on_residents(Call& call) {
   std::vector<Use> uses(call.count);
   for (size_t position = 0; position < call.count; ++position) {
     if (call.bytes[position] == 0) continue;
-    const Bytes bytes = bytes_at(call.values[position].data, call.bytes[position]);
+    const Bytes bytes = bytes_at(call.views[position].lowest(), call.bytes[position]);
     uses[position] = {bytes, call.is_written(position) ? bytes : Bytes(), {}, bytes};
   }
   const auto is_resident = [&](const Use& use) {
@@ -27,7 +27,9 @@ bool run_on_residents(Call& call) {
   try {
     Operands operands(std::move(uses), lock);
     for (size_t position = 0; position < call.count; ++position) {
-      if (call.is_matrix(position)) call.values[position].data = operands.address(position);
+      if (!call.is_matrix(position)) continue;
+      call.values[position].data =
+          static_cast<char*>(operands.address(position)) + call.views[position].bytes_before();
     }
     bool has_started = false;
     run_on_work_stream(call, has_started);

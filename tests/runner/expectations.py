@@ -42,7 +42,8 @@ class Expectations:
         return any(each.severity == "error" for each in self.diagnostics)
 
 
-RUN_CHECKS = ("limit", "expect", "tolerance", "prints", "fails", "fails on ref")
+RUN_CHECKS = ("limit", "expect", "tolerance", "prints", "fails", "fails on ref",
+              "fails if checked")
 KEYWORDS = ("error", "warning", "args", "run", "cuda", "cuda-not", r"after [\w-]+", *RUN_CHECKS)
 MARKER = re.compile(rf"// ({'|'.join(KEYWORDS)}):")
 

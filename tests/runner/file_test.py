@@ -5,7 +5,7 @@ import operator
 import re
 import subprocess
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,12 @@ import numpy as np
 from expectations import Mismatch, Run, read_expectations
 from messages import check_diagnostics, require_words
 from signatures import Matrix, Signature, evaluate_extent, parse_signatures
-from values import TOLERANCES, compare, draw, evaluate, scalar_value
+from values import NARROW_BYTES, TOLERANCES, compare, draw, evaluate, scalar_value
 
 Completed = subprocess.CompletedProcess[str]
 
 TIMEOUT_SECONDS = 300
+CHECKING = ("ref", "sim")  # the devices that assert and print
 COMPARISONS = {"<=": operator.le, ">=": operator.ge, "==": operator.eq, "<": operator.lt,
                ">": operator.gt}
 
@@ -111,7 +112,9 @@ class FileTest:
                    if all(given.get(name, type) == type for name, type in each.types.items())]
         if len({each.name for each in fitting}) != 1:
             raise Mismatch("it does not pick one kernel")
-        signature = fitting[0]
+        signature = replace(fitting[0], matrices=[
+            each for each in fitting[0].matrices
+            if not each.is_optional or given.get(f"has_{each.name}") != "0"])
 
         not_scalars = {*signature.types, *(matrix.name for matrix in signature.matrices)}
         scalars = {name: text for name, text in given.items() if name not in not_scalars}
@@ -144,14 +147,17 @@ class FileTest:
             raise Mismatch(f"on {device}, {mismatch}") from mismatch
 
     def check_run(self, run: Run, call: Call, devices: list[str]) -> None:
-        if refusals := run.each("fails") + run.each("fails on ref"):
-            for device in ["ref", *devices] if run.each("fails") else ["ref"]:
-                require_words(self.run_on(device, call, 1).stderr, " ".join(refusals))
+        failing = {"fails": ["ref", *devices], "fails on ref": ["ref"],
+                   "fails if checked": [each for each in ["ref", *devices] if each in CHECKING]}
+        for keyword, chosen in failing.items():
+            for device in chosen if run.each(keyword) else []:
+                require_words(self.run_on(device, call, 1).stderr, " ".join(run.each(keyword)))
+        if any(map(run.each, failing)):
             return
         for device in ["ref", *devices]:
             printed = self.run_on(device, call, 0).stdout
             for text in run.each("prints"):
-                if device != "gpu" and text not in printed:
+                if device in CHECKING and text not in printed:
                     raise Mismatch(f"{device} does not print '{text}':\n{printed}")
             self.check_results(run, call, device)
         if "sim" in devices:
@@ -166,7 +172,7 @@ class FileTest:
         """What it takes to read an input once and to write an output once."""
         values = (call.inputs[matrix.name] if matrix.role != "out"
                   else np.load(self.scratch / "sim" / f"{matrix.name}.npy"))
-        each = 2 if matrix.type == "bfloat16" else values.itemsize
+        each = NARROW_BYTES.get(matrix.type, values.itemsize)
         return int(values.size * each * (2 if matrix.role == "inout" else 1))
 
     def check_results(self, run: Run, call: Call, device: str) -> None:

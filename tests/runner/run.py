@@ -43,7 +43,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", type=Path, help="files or topics; all by default")
     parser.add_argument("--paracc", type=Path, default=ROOT / "build" / "bin" / "paracc")
-    parser.add_argument("--device", choices=["sim", "gpu", "ref"], default="sim",
+    parser.add_argument("--device", choices=["sim", "gpu", "cpu", "ref"], default="sim",
                         help="what to compare with ref")
     parser.add_argument("--sanitizer", choices=["memcheck", "racecheck", "synccheck", "initcheck"],
                         help="with --device gpu, run under this tool of compute-sanitizer")

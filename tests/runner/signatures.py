@@ -13,6 +13,7 @@ class Matrix:
     type: str
     name: str
     extents: list[str]
+    is_optional: bool
 
 
 @dataclass
@@ -23,13 +24,14 @@ class Signature:
 
 
 KERNEL = re.compile(r"^kernel (\w+)(?:<(.*?)>)?\((.*)\) \{$", re.MULTILINE)
-MATRIX = re.compile(r"\b(in|out|inout) (\w+) (\w+)((?:\[[^]]*\])*)")
+MATRIX = re.compile(r"\b(optional )?(in|out|inout) (?:strided )?(\w+) (\w+)((?:\[[^]]*\])*)")
 
 
 def parse_signatures(ir: str) -> list[Signature]:
     return [Signature(name, dict(re.findall(r"(\w+) = (\w+)", types)),
-                      [Matrix(role, element, matrix, re.findall(r"\[([^]]*)\]", extents))
-                       for role, element, matrix, extents in MATRIX.findall(parameters)])
+                      [Matrix(role, element, matrix, re.findall(r"\[([^]]*)\]", extents),
+                              bool(optional))
+                       for optional, role, element, matrix, extents in MATRIX.findall(parameters)])
             for name, types, parameters in KERNEL.findall(ir)]
 
 

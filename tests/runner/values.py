@@ -13,7 +13,9 @@ Array = NDArray[Any]
 
 DTYPES = {"bool": "bool", "char": "int8", "uchar": "uint8", "short": "int16", "ushort": "uint16",
           "int": "int32", "uint": "uint32", "long": "int64", "ulong": "uint64", "half": "float16",
-          "bfloat16": "float32", "float": "float32", "double": "float64"}
+          "bfloat16": "float32", "float": "float32", "double": "float64",
+          "float8_e4m3": "float32", "float8_e5m2": "float32"}
+NARROW_BYTES = {"bfloat16": 2, "float8_e4m3": 1, "float8_e5m2": 1}
 TOLERANCES = {"half": 2e-3, "bfloat16": 1.6e-2, "float": 1e-4, "double": 1e-10}
 BOUNDS = re.compile(r"([^][()]+?)\.\.([^][()]+)")
 

@@ -13,7 +13,7 @@
 
 namespace parac {
 
-// parac/half.cuh specialises this for the storage types. CUDA's headers for them are slow to
+// parac/half.cuh and parac/float8.cuh specialise this. CUDA's headers for them are slow to
 // parse, so only a file that uses one includes it.
 template <typename T>
 struct Storage;

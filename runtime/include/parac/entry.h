@@ -66,7 +66,7 @@ struct List {
 };
 
 template <auto shapes, auto launcher, auto buffers = nullptr, int buffer_count = 0>
-constexpr parac_signature signature(parac_device& device, const char* name,
+constexpr parac_signature signature(parac_device* device, const char* name,
                                     List<parac_parameter> parameters = {},
                                     List<parac_type_argument> types = {}) {
   parac_signature kernel = {};
@@ -79,15 +79,15 @@ constexpr parac_signature signature(parac_device& device, const char* name,
   kernel.parameters = parameters.items;
   kernel.shapes = detail::Callback<shapes>::call;
   kernel.run = detail::Callback<launcher>::call;
-  kernel.device = &device;
+  kernel.device = device;
   kernel.buffer_count = buffer_count;
   if constexpr (buffer_count > 0) kernel.buffers = detail::Callback<buffers>::call;
   return kernel;
 }
 
 constexpr parac_module module_of(List<const parac_signature*> kernels = {}) {
-  return {sizeof(parac_module), kernels.count, kernels.items,
-          parac_bind,           parac_call,    parac_last_message};
+  return {sizeof(parac_module), kernels.count,      kernels.items, parac_bind,
+          parac_call,           parac_last_message, parac_measure};
 }
 
 // Each array below has one spare element, since C++ has no empty ones.

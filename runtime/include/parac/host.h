@@ -70,8 +70,9 @@ class Running {
   Code outer_;
 };
 
-// The three forms of a generated entry point. The first two take a value for each parameter, and
-// the last one for each integer scalar and size.
+// The three forms of a generated entry point. The first two take a value for each parameter, with
+// the address of its strides after a strided one. The last takes one for each integer scalar and
+// size.
 parac_status call_on_host(const parac_signature& kernel, const parac_value* values);
 parac_status call_async(const parac_signature& kernel, const parac_launch* on,
                         const parac_value* values);

@@ -161,7 +161,7 @@ namespace detail {
 template <typename T>
 PARAC_INLINE constexpr Bits<T> negative_nans() {
   if constexpr (is_storage<T>) {
-    return (1U << Storage<T>::fraction_bits) - 1;
+    return Storage<T>::nans_of_one_sign;
   } else {
     return (Bits<T>(1) << (sizeof(T) == 4 ? 23 : 52)) - 1;
   }

@@ -9,14 +9,22 @@
 
 /* NOLINTBEGIN(modernize-*): this is C. */
 
-/* Elements of the 16-bit floating types: CUDA's own types in C++, and their bits in C. */
+/* Elements of the storage types: CUDA's own types in C++, and their bits in C. */
 #ifdef __cplusplus
-struct __half;        /* NOLINT(readability-identifier-naming) */
-struct __nv_bfloat16; /* NOLINT(readability-identifier-naming) */
+/* NOLINTBEGIN(readability-identifier-naming) */
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+struct __half;
+struct __nv_bfloat16;
+/* NOLINTEND(readability-identifier-naming) */
+typedef __nv_fp8_e4m3 parac_float8_e4m3;
+typedef __nv_fp8_e5m2 parac_float8_e5m2;
 typedef __half parac_half;
 typedef __nv_bfloat16 parac_bfloat16;
 extern "C" {
 #else
+typedef uint8_t parac_float8_e4m3;
+typedef uint8_t parac_float8_e5m2;
 typedef uint16_t parac_half;
 typedef uint16_t parac_bfloat16;
 #endif
@@ -59,6 +67,8 @@ typedef enum parac_type {
   PARAC_UINT,
   PARAC_LONG,
   PARAC_ULONG,
+  PARAC_FLOAT8_E4M3,
+  PARAC_FLOAT8_E5M2,
   PARAC_HALF,
   PARAC_BFLOAT16,
   PARAC_FLOAT,
@@ -67,7 +77,7 @@ typedef enum parac_type {
 
 /* As ParaC spells it. */
 const char* parac_type_name(parac_type type);
-/* What a tensor of that type must have. A bool is DLPack 0.8's: code 6, 8 bits. */
+/* What a tensor of that type must have. The codes of bool and the 8-bit floats are DLPack 1.1's. */
 DLDataType parac_dtype(parac_type type);
 
 typedef enum parac_role { PARAC_SIZE, PARAC_SCALAR, PARAC_IN, PARAC_OUT, PARAC_INOUT } parac_role;
@@ -78,6 +88,8 @@ typedef struct parac_parameter {
   parac_type type;
   int rank;
   const char* extents[PARAC_MAX_RANK]; /* as text; one that is just a size's name binds it */
+  bool is_optional;
+  bool is_strided;
 } parac_parameter;
 
 typedef struct parac_type_argument {
@@ -98,7 +110,9 @@ typedef struct parac_shape {
 struct parac_device;
 
 /* One kernel with one choice of types. Later releases may add members at the end of this struct
-   and of parac_parameter. Each callback gets `context` and a value for each parameter. */
+   and of parac_parameter. Each callback gets `context` and a value for each parameter. After those
+   come, for each matrix in turn: if it is optional, whether it is there; and if it is strided,
+   whether it is dense, and its strides. */
 typedef struct parac_signature {
   size_t size;      /* sizeof(parac_signature) */
   const char* name; /* without prefix or types */
@@ -113,7 +127,7 @@ typedef struct parac_signature {
   parac_status (*shapes)(void* context, const parac_value* values, parac_shape* shapes);
   /* The values are followed by the addresses of the workspace's buffers. */
   parac_status (*run)(void* context, const parac_value* values, void* stream);
-  /* Null if `run` works on host memory, in place. It then has no workspace. */
+  /* Null if `run` works on host memory, in place. */
   struct parac_device* device;
   int buffer_count;
   /* Sets the bytes of each buffer, from the sizes and integer scalars alone. */
@@ -125,13 +139,14 @@ parac_status parac_fail(parac_status status, const char* message);
 
 /* A call has one of these for each parameter of the signature. */
 typedef struct parac_argument {
-  const DLTensor* tensor; /* a matrix */
+  const DLTensor* tensor; /* a matrix, or null if it is absent */
   parac_value value;      /* a scalar or a size */
   bool given;             /* whether `value` is set */
 } parac_argument;
 
 /* Works out the sizes that are not given, and sets shapes[i] for each parameter i that is a matrix.
-   Tensors of `out` matrices may be null. Of the others it checks the types and shapes. */
+   Tensors of `out` matrices may be null, and then an optional one is there if it is `given`. Of the
+   other tensors it checks the types, the shapes and the overlaps, whatever their strides. */
 parac_status parac_bind(const parac_signature* kernel, parac_argument* arguments,
                         parac_shape* shapes);
 
@@ -139,6 +154,10 @@ parac_status parac_bind(const parac_signature* kernel, parac_argument* arguments
    as its _async form if they are on the device. Sizes that the tensors fix need not be given. */
 parac_status parac_call(const parac_signature* kernel, const parac_launch* on,
                         const parac_argument* arguments);
+
+/* Sets the bytes of workspace for a call whose sizes parac_bind has set. */
+parac_status parac_measure(const parac_signature* kernel, const parac_argument* arguments,
+                           size_t* bytes);
 
 /* What `const parac_module* parac_module_<prefix><name>(void)` of a generated file returns. The
    functions are those of the runtime that the file was linked with. */
@@ -149,6 +168,7 @@ typedef struct parac_module {
   parac_status (*bind)(const parac_signature*, parac_argument*, parac_shape*);
   parac_status (*call)(const parac_signature*, const parac_launch*, const parac_argument*);
   const char* (*last_message)(void);
+  parac_status (*measure)(const parac_signature*, const parac_argument*, size_t*);
 } parac_module;
 
 #ifdef __cplusplus

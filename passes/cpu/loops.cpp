@@ -1,0 +1,84 @@
+#include "passes/cpu/loops.h"
+
+#include "passes/support/clauses.h"
+#include "passes/support/substitute.h"
+
+namespace paracc::passes {
+namespace {
+
+constexpr int64_t most_brief_turns = 8;
+constexpr int64_t most_brief_turns_of_nest = 32;
+
+int64_t most_turns(const Stmt& code) {
+  if (code->as<While>() != nullptr) return INT32_MAX;
+  int64_t turns = 1;
+  for_each_child(code, [&](const Stmt& child) { turns = std::max(turns, most_turns(child)); });
+  if (code->as<For>() == nullptr) return turns;
+  const int64_t own = constant_of(trip_count(*code->as<For>())).value_or(INT32_MAX);
+  return own > most_brief_turns ? INT32_MAX : std::min<int64_t>(own * turns, INT32_MAX);
+}
+
+}  // namespace
+
+bool is_independent(const Stmt& stmt) {
+  if (!is_parallel(stmt)) return false;
+  const Parallelism& found = *stmt->as<For>()->parallelism;
+  const SymbolSet own = uses_of(stmt).declared;
+  const auto shares_atomic = [&](const Stmt& inner) {
+    return inner->as<Atomic>() != nullptr && !own.contains(inner->as<Atomic>()->target->symbol);
+  };
+  return found.reductions.empty() && found.scans.empty() && found.shared_updates.empty() &&
+         !contains(stmt, shares_atomic);
+}
+
+bool is_brief(const Stmt& stmt) { return most_turns(stmt) <= most_brief_turns_of_nest; }
+
+bool has_long_loop(const Stmt& code) { return !is_brief(code); }
+
+For with_plain_bounds(For loop, std::vector<Stmt>& before) {
+  const std::string& name = loop.index->name;
+  const auto settle = [&](Expr& bound, const char* suffix) {
+    if (!is_harmless(bound) || !is_stable(bound)) bound = bind_once(bound, name + suffix, before);
+  };
+  settle(loop.begin, "_begin");
+  settle(loop.end, "_end");
+  if (loop.step->is_literal()) return loop;
+  settle(loop.step, "_step");
+  For counted = loop;
+  counted.index = new_index(name + "_turn");
+  counted.begin = integer(0);
+  counted.end = bind_once(trip_count(loop), name + "_turns", before);
+  counted.step = integer(1);
+  const Symbol index = new_constant(name, Type::Long);
+  counted.body = block({declare(index, index_after(loop, read(counted.index))),
+                        substitute(loop.body, {.symbols = {{loop.index, index}}})});
+  return counted;
+}
+
+Tiles::Tiles(const For& loop, const Expr& width) : tile(new_index(loop.index->name + "_tile")) {
+  whole = with_plain_bounds(loop, before);
+  const std::string& name = loop.index->name;
+  const Expr each = bind_once(width, name + "_width", before);
+  tiles = bind_once(divide_up(trip_count(whole), each), name + "_tiles", before);
+  first = bind_once(add(whole.begin, multiply(read(tile), each)), name + "_first", bounds);
+  count = bind_once(minimum(subtract(whole.end, first), each), name + "_count", bounds);
+}
+
+Stmt Tiles::around(const Stmt& body, SourceRange range) const {
+  For loop = range_loop(tile, integer(0), tiles, block({block(bounds), body}));
+  loop.parallelism.emplace();
+  return block({block(before), make(std::move(loop), range)});
+}
+
+Stmt Tiles::each_point(const Symbol& point, const Stmt& code, SourceRange range) const {
+  const Symbol index = new_constant(whole.index->name, Type::Long);
+  const Stmt own = duplicate(code, {.symbols = {{whole.index, index}}});
+  const bool needs_index = uses_of(own).read.contains(index);
+  For loop =
+      range_loop(point, integer(0), count,
+                 block({needs_index ? declare(index, add(first, read(point))) : block(), own}));
+  loop.parallelism.emplace();
+  return make(std::move(loop), range);
+}
+
+}  // namespace paracc::passes

@@ -1,0 +1,40 @@
+// What the passes for the CPU ask of loops, and how they cut them up.
+#pragma once
+
+#include "passes/support/queries.h"
+
+namespace paracc::passes {
+
+// A matrix of up to this many elements is sure to be on the stack, where each lane can have its
+// own.
+constexpr int64_t most_lane_elements = 256;
+
+// Its iterations share nothing that they write.
+bool is_independent(const Stmt& stmt);
+
+// A loop that is better unrolled than shared out.
+bool is_brief(const Stmt& stmt);
+bool has_long_loop(const Stmt& code);
+
+// With a literal step and bounds that cost nothing to read, for which it may add to `before`.
+For with_plain_bounds(For loop, std::vector<Stmt>& before);
+
+// A loop with a step of 1, as one over tiles of `width` iterations. The last may be shorter.
+struct Tiles {
+  Tiles(const For& loop, const Expr& width);
+
+  // `body` may read `first` and `count`.
+  Stmt around(const Stmt& body, SourceRange range) const;
+  // Runs a copy of the code for each of a tile's iterations, which `point` numbers from 0.
+  Stmt each_point(const Symbol& point, const Stmt& code, SourceRange range) const;
+
+  For whole;
+  std::vector<Stmt> before;
+  std::vector<Stmt> bounds;
+  Symbol tile;
+  Expr tiles;
+  Expr first;
+  Expr count;
+};
+
+}  // namespace paracc::passes

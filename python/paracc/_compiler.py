@@ -1,0 +1,108 @@
+"""Runs paracc, and remembers what it said of a source for as long as nothing changes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from ._errors import CompileError, Error
+
+DEVICES = ("cpu", "gpu", "sim", "ref")
+
+
+def program() -> str:
+    bundled = Path(__file__).parent / "product" / "bin" / "paracc"
+    found = shutil.which(bundled if bundled.exists() else os.environ.get("PARACC") or "paracc")
+    if not found:
+        raise CompileError("there is no paracc on PATH; PARACC names one")
+    return os.path.realpath(found)
+
+
+def cache_folder() -> Path:
+    shared = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(os.environ.get("PARACC_CACHE_DIR") or Path(shared) / "paracc").absolute()
+
+
+def digest_of(*facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+
+
+def contents_of(paths: list[str]) -> str | None:
+    try:
+        return digest_of(*(hashlib.sha256(Path(path).read_bytes()).digest() for path in paths))
+    except OSError:
+        return None
+
+
+class Source:
+    """A file with its flags. `instances` describes each kernel with each choice of types."""
+
+    def __init__(self, path: str, flags: list[str], device: str | None) -> None:
+        self.path = path
+        self.flags = flags
+        self.device = device
+        self.program = program()
+        built = os.stat(self.program)
+        key = digest_of(self.program, built.st_size, built.st_mtime_ns, path, flags, device)
+        record_file = cache_folder() / "python" / f"{key}.json"
+        record = self._remembered(record_file) or self._described(record_file)
+        self.files: list[str] = record["files"]
+        self.contents: str = record["contents"]
+        self.instances: list[dict[str, Any]] = record["instances"]
+        self.warnings: str = record["warnings"]
+        self.digest = digest_of(key, self.contents)
+
+    def run(self, subcommand: str, words: list[str], failure: type[Error]) -> bytes:
+        """The file is read anew, so it must still be the one whose signatures were loaded."""
+        self._check_unchanged()
+        output = self._execute(subcommand, words, failure).stdout
+        self._check_unchanged()
+        return output
+
+    def _check_unchanged(self) -> None:
+        if contents_of(self.files) != self.contents:
+            raise CompileError(f"{self.path} has changed since it was loaded; load it again")
+
+    def _execute(self, subcommand: str, words: list[str],
+                 failure: type[Error]) -> subprocess.CompletedProcess[bytes]:
+        done = subprocess.run([self.program, subcommand, self.path, *self.flags, *words],
+                              stdin=subprocess.DEVNULL, capture_output=True, check=False,
+                              env={**os.environ, "PARACC_CACHE_DIR": str(cache_folder())})
+        if done.returncode != 0:
+            raise failure(done.stderr.decode(errors="replace").rstrip()
+                          or f"paracc ended with status {done.returncode}")
+        return done
+
+    @staticmethod
+    def _remembered(record_file: Path) -> Any:
+        try:
+            record = json.loads(record_file.read_bytes())
+        except (OSError, ValueError):
+            return None
+        return record if contents_of(record["files"]) == record["contents"] else None
+
+    def _described(self, record_file: Path) -> Any:
+        done = self._execute("python", ["--device", self.device] if self.device else [],
+                             CompileError)
+        instances, *names = done.stdout.split(b"\0")
+        files = [os.fsdecode(name) for name in names]
+        record = {"files": files, "contents": contents_of(files),
+                  "instances": json.loads(instances),
+                  "warnings": done.stderr.decode(errors="replace").rstrip()}
+        try:
+            record_file.parent.mkdir(parents=True, exist_ok=True)
+            # Another process sees the whole record or none.
+            with tempfile.TemporaryDirectory(dir=record_file.parent) as folder:
+                partial = Path(folder) / record_file.name
+                partial.write_text(json.dumps(record), "ascii")
+                partial.replace(record_file)
+        except OSError as error:
+            raise CompileError(f"cannot use the cache {cache_folder()}: {error.strerror}; "
+                               "set PARACC_CACHE_DIR to another folder") from error
+        return record
