@@ -83,6 +83,7 @@ void remove_divisions(Function& kernel, Context& context);
 void drop_gpu_clauses(Function& kernel, Context& context);
 void join_rows(Function& kernel, Context& context);
 void follow_memory(Function& kernel, Context& context);
+void keep_values(Function& kernel, Context& context);
 void tile_crossings(Function& kernel, Context& context);
 void use_threads(Function& kernel, Context& context);
 void use_lanes(Function& kernel, Context& context);

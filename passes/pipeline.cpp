@@ -64,6 +64,7 @@ constexpr std::array pipeline = {
     Pass{"size-matrices", size_matrices, Both},
     Pass{"join-rows", join_rows, Cpu},
     Pass{"follow-memory", follow_memory, Cpu},
+    Pass{"keep-values", keep_values, Cpu},
     Pass{"tile-crossings", tile_crossings, Cpu},
     Pass{"use-threads", use_threads, Cpu},
     Pass{"use-lanes", use_lanes, Cpu},

@@ -17,8 +17,10 @@ namespace paracc::passes {
 namespace {
 
 // Iterations of a tile: if they end up side by side in vectors, and if they only share loads.
-constexpr int64_t vector_tile = 256;
+constexpr int64_t vector_tile = 1024;
 constexpr int64_t sharing_tile = 8;
+// In a product, the loop around gets a sharing tile of these, and they must fit the first cache.
+constexpr int64_t product_tile = 256;
 // If each has a short run of memory, a tile takes enough of them for a prefetcher to follow.
 constexpr int64_t wanted_run = 1024;
 constexpr int64_t most_runs = 32;
@@ -27,6 +29,7 @@ constexpr int64_t most_runs = 32;
 struct Gain {
   int along_memory = 0;
   int shared_loads = 0;
+  bool has_common_factor = false;
 };
 
 class Sinker {
@@ -46,7 +49,8 @@ class Sinker {
   Stmt run() {
     if (!survey(loop_.body)) return nullptr;
     Expr width = integer(sharing_tile);
-    if (ends_innermost_ && !has_matrices_) width = integer(vector_tile);
+    if (ends_innermost_ && !has_matrices_)
+      width = integer(is_product_ ? product_tile : vector_tile);
     if (!ends_innermost_ && !shares_loads_ && run_) {
       width =
           minimum(divide_up(integer(wanted_run), maximum(run_, integer(1))), integer(most_runs));
@@ -84,6 +88,7 @@ class Sinker {
         if (other == 0) continue;
         const bool is_streamed = access.loops.size() > 1 && other < std::ssize(subscripts);
         if (own == 0 && is_streamed && !access.writes) ++gain.shared_loads;
+        gain.has_common_factor |= own == 0;
         if (own > other) ++gain.along_memory;
         if (own != 0 && own < other) --gain.along_memory;
         if (own == other && is_brief(inner)) ++gain.along_memory;
@@ -123,6 +128,7 @@ class Sinker {
       if (!reads_any(run, uses_.declared) && is_harmless(run)) run_ = run;
       return false;
     }
+    is_product_ |= gain.has_common_factor;
     shares_loads_ |= gain.shared_loads > 0;
     ends_innermost_ |= !has_long_loop(inner.body);
     survey(inner.body);
@@ -171,7 +177,7 @@ class Sinker {
     const auto* local = stmt->as<Declare>();
     if (local == nullptr || !later.touches(local->symbol)) return stmt;
     const Symbol& symbol = local->symbol;
-    constexpr int64_t most_elements = 2 * vector_tile;
+    constexpr int64_t most_elements = 2 * product_tile;
     is_possible_ &= constant_of(product(symbol->extents)).value_or(INT64_MAX) <= most_elements;
     std::vector<Expr> extents = symbol->extents;
     extents.insert(extents.begin(), capacity_);
@@ -228,6 +234,7 @@ class Sinker {
   std::set<const StmtNode*> entered_;
   bool ends_innermost_ = false;
   bool shares_loads_ = false;
+  bool is_product_ = false;
   bool has_matrices_ = false;
   bool is_possible_ = true;
   Expr run_;

@@ -29,8 +29,12 @@ class Threader {
       });
     };
     if (!is_parallel(stmt)) return with_inner_threads(stmt);
+    // A short loop is not worth a second version of a loop around it.
+    if (repeats && facts_.highest(trip_count(*stmt->as<For>())).value_or(INT64_MAX) < grain &&
+        !has_large_loop(stmt->as<For>()->body))
+      return stmt;
     const Expr work = work_of(stmt, uses_of(stmt));
-    if (constant_of(work).value_or(INT64_MAX) < 2 * grain) return stmt;
+    if (facts_.highest(work).value_or(INT64_MAX) < 2 * grain) return stmt;
     const Expr is_large = at_least(work, integer(2 * grain));
     const std::vector<Stmt> band = band_of(stmt);
     Expr suits = repeats ? is_large : boolean(true);
@@ -70,6 +74,13 @@ class Threader {
     if (band.size() > 1 && (!stmt->as<For>()->step->is_literal() || escaping_jump(body_of(band))))
       band.resize(1);
     return band;
+  }
+
+  static bool has_large_loop(const Stmt& code) {
+    return contains(code, [](const Stmt& stmt) {
+      return stmt->as<For>() != nullptr && reads_only(stmt->as<For>()->end, is_given) &&
+             !is_brief(stmt);
+    });
   }
 
   // An estimate that reads nothing of what `nest` declares or changes.

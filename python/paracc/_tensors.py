@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
+import mmap
 from typing import Any, Sequence
 
 import torch
@@ -11,6 +13,16 @@ from ._arrays import Arrays
 from ._errors import ArgumentError
 from ._runtime import CUDA, HOST, Tensor, tensor
 from ._signature import DTYPES, Arguments, Signature
+
+HUGE_PAGE = 2 << 20
+madvise = ctypes.CDLL(None).madvise
+madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+
+
+def ask_for_huge_pages(address: int, count: int) -> None:
+    """As NumPy does. Faulting in small pages takes longer than most kernels take to fill them."""
+    skipped = -address % HUGE_PAGE
+    madvise(address + skipped, (count - skipped) // HUGE_PAGE * HUGE_PAGE, mmap.MADV_HUGEPAGE)
 
 
 def dtype_of(array: Any) -> str:
@@ -68,8 +80,10 @@ class Tensors(Arrays):
         return tensor(array.data_ptr(), self.place, type, array.shape, array.stride())
 
     def new(self, shape: Sequence[int], type: str, is_cleared: bool = False) -> Any:
-        make = torch.zeros if is_cleared else torch.empty
-        return make(shape, dtype=getattr(torch, DTYPES[type]), device=self.device)
+        array = torch.empty(shape, dtype=getattr(torch, DTYPES[type]), device=self.device)
+        if self.place[0] == HOST and array.nbytes >= 2 * HUGE_PAGE:
+            ask_for_huge_pages(array.data_ptr(), array.nbytes)
+        return array.zero_() if is_cleared else array
 
     def copy(self, target: Any, source: Any) -> None:
         target.copy_(source)

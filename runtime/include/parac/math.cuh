@@ -68,11 +68,17 @@ PARAC_INLINE T fmax(T left, T right) {
   }
 }
 
-// NaN wins.
+// NaN wins. The two orders of a plain comparison differ only at NaNs and zeros, which a CPU then
+// settles with no branch, by their bits.
 template <typename T>
 PARAC_INLINE T min(T left, T right) {
   if constexpr (std::is_floating_point_v<T>) {
+#ifdef __CUDA_ARCH__
     if (left != left || right != right) return left + right;
+#else
+    return reinterpret<T>(reinterpret<Bits<T>>(left < right ? left : right) |
+                          reinterpret<Bits<T>>(right < left ? right : left));
+#endif
   }
   return parac::fmin(left, right);
 }
@@ -80,7 +86,13 @@ PARAC_INLINE T min(T left, T right) {
 template <typename T>
 PARAC_INLINE T max(T left, T right) {
   if constexpr (std::is_floating_point_v<T>) {
+#ifdef __CUDA_ARCH__
     if (left != left || right != right) return left + right;
+#else
+    const auto one = reinterpret<Bits<T>>(left > right ? left : right);
+    const auto other = reinterpret<Bits<T>>(right > left ? right : left);
+    return reinterpret<T>(((one | other) & ~top_bit<T>) | (one & other));
+#endif
   }
   return parac::fmax(left, right);
 }
