@@ -18,6 +18,7 @@ add_subdirectory(driver)
 
 include(cmake/Stage.cmake)
 if(PARACC_INSTALL)
+  include(cmake/Wheel.cmake)
   include(cmake/Install.cmake)
 endif()
 if(NOT PROJECT_IS_TOP_LEVEL)

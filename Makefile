@@ -3,6 +3,8 @@
 #   make demo     compile, run and check the samples
 #   make test     build and run every test
 #   make bench    the samples beside NVIDIA's libraries
+#   make bench-cpu  the CPU target beside PyTorch
+#   make wheel    the Python package, in dist
 #   make install  copy it under PREFIX, which is /usr/local by default
 #   make package  a .deb and a tarball, in build/packages
 #   make lint     check formatting, clang-tidy, mypy and flake8
@@ -13,10 +15,11 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 INSTALL_PACKAGES ?= yes
 PREFIX ?= /usr/local
+DIST ?= dist
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all tests test demo bench bench-kit install package lint format clean
+.PHONY: all tests test demo bench bench-cpu bench-kit pytorch wheel install package lint format clean
 
 install = $(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-packages $1)
 
@@ -44,7 +47,11 @@ tests:
 	@$(call install,build test)
 	@$(call build,-DPARACC_TESTS=ON)
 
-test: tests
+pytorch:
+	@$(call install,python)
+	@$(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-pytorch "$(BUILD)")
+
+test: tests pytorch
 	@$(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-nvdisasm "$(BUILD)")
 	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error
 
@@ -56,8 +63,8 @@ bench: all
 	@command -v python3 >/dev/null || $(call install,bench)
 	+@$(call make_out_of_tree,benchmarks,$(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)))
 
-bench-cpu: all python
-	PARACC="$(BUILD)/bin/paracc" PYTHONPATH=python "$(BUILD)/python/bin/python" -B benchmarks/cpu/run.py $(ARGS)
+bench-cpu: all pytorch
+	PARACC="$(BUILD)/bin/paracc" PYTHONPATH=python "$(BUILD)/python/bin/python" benchmarks/cpu/run.py $(ARGS)
 
 bench-kit: all
 	+@$(call make_out_of_tree,benchmarks,kit)
@@ -67,6 +74,10 @@ install: export paracc_prefix = $(PREFIX)
 install: all
 	case $$paracc_prefix in "~/"*) paracc_prefix=$$HOME/$${paracc_prefix#"~/"} ;; esac; \
 	  cmake --install "$(BUILD)" --prefix "$$paracc_prefix"
+
+wheel:
+	@$(call install,build python)
+	BUILD="$(BUILD)" python3 -m pip wheel --quiet --no-deps --wheel-dir "$(DIST)" .
 
 package: all
 	@$(call install,package)

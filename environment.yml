@@ -20,6 +20,7 @@ dependencies:
   - gmp
   - fmt >=9
   - cli11
+  - nlohmann_json
   - xxhash
   - dlpack
   - libboost-devel
@@ -28,7 +29,6 @@ dependencies:
   - llvmdev 19.*
   # To test
   - catch2 2.13.*
-  - nlohmann_json
   - python >=3.10
   - numpy
   - pip

@@ -20,7 +20,8 @@ endif()
 
 find_program(PARACC_CCACHE ccache)
 if(PARACC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${PARACC_CCACHE})
+  # With relative paths, a second checkout finds the objects of the first.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${PARACC_CCACHE})
 endif()
 
 find_package(fmt REQUIRED)

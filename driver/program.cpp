@@ -13,7 +13,11 @@
 namespace paracc::driver {
 namespace {
 
-constexpr const char* index_limit_variable = "PARACC_INDEX_LIMIT";
+// For tests.
+void override_from_environment(const char* variable, int64_t& setting) {
+  if (const std::string text = environment(variable); !text.empty())
+    setting = parse_scalar(ir::make_symbol({variable}), text).integer;
+}
 
 constexpr std::array every_id = {
 #define DIAGNOSTIC(name, id, severity) ir::DiagnosticId::name,
@@ -113,9 +117,8 @@ ir::Function Program::lower_and_go_on(ir::Function kernel, passes::Options lower
 
 std::vector<ir::Function> Program::lower(std::vector<ir::Function> kernels,
                                          passes::Options lowering) {
-  if (const std::string limit = environment(index_limit_variable); !limit.empty()) {
-    lowering.index_limit = parse_scalar(ir::make_symbol({index_limit_variable}), limit).integer;
-  }
+  override_from_environment("PARACC_INDEX_LIMIT", lowering.index_limit);
+  override_from_environment("PARACC_GRAIN", lowering.grain);
   for (ir::Function& kernel : kernels) kernel = lower_and_go_on(std::move(kernel), lowering);
   finish_step();
   return kernels;

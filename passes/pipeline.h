@@ -22,6 +22,9 @@ struct Options {
   Journal* journal = nullptr;               // gets what is done to each loop
   // Tests lower it, so that small calls reach the versions with 64-bit indices.
   int64_t index_limit = INT32_MAX;
+  // The statements that repay waking a CPU's thread. Tests lower it, so that small calls have
+  // threads.
+  int64_t grain = 1 << 15;
 };
 
 // In the order in which they run.

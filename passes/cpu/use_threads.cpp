@@ -12,14 +12,11 @@
 namespace paracc::passes {
 namespace {
 
-// Work is counted in statements. With less than this for each, waking threads costs more than it
-// saves.
-constexpr int64_t grain = 1 << 15;
 constexpr int64_t assumed_turns = 16;
 
 class Threader {
  public:
-  explicit Threader(const Function& kernel) : facts_(kernel) {}
+  Threader(const Function& kernel, int64_t grain) : facts_(kernel), grain_(grain) {}
 
   // `repeats` says that a loop around the statement runs it over and over.
   Stmt visit(const Stmt& stmt, bool repeats) {
@@ -30,18 +27,18 @@ class Threader {
     };
     if (!is_parallel(stmt)) return with_inner_threads(stmt);
     // A short loop is not worth a second version of a loop around it.
-    if (repeats && facts_.highest(trip_count(*stmt->as<For>())).value_or(INT64_MAX) < grain &&
+    if (repeats && facts_.highest(trip_count(*stmt->as<For>())).value_or(INT64_MAX) < grain_ &&
         !has_large_loop(stmt->as<For>()->body))
       return stmt;
     const Expr work = work_of(stmt, uses_of(stmt));
-    if (facts_.highest(work).value_or(INT64_MAX) < 2 * grain) return stmt;
-    const Expr is_large = at_least(work, integer(2 * grain));
+    if (facts_.highest(work).value_or(INT64_MAX) < 2 * grain_) return stmt;
+    const Expr is_large = at_least(work, integer(2 * grain_));
     const std::vector<Stmt> band = band_of(stmt);
     Expr suits = repeats ? is_large : boolean(true);
     Stmt threaded;
     if (!band.empty()) {
       threaded = shared_out(band, repeats || is_large->is_literal() ? nullptr : is_large);
-    } else if (const std::optional<PartedLoop> parts = in_parts(stmt, work, grain)) {
+    } else if (const std::optional<PartedLoop> parts = in_parts(stmt, work, grain_)) {
       threaded = parts->code;
       suits = both(suits, parts->is_possible);
     } else {
@@ -103,7 +100,7 @@ class Threader {
     });
     if (header_of(stmt) == nullptr) return heaviest;
     const Expr turns = stmt->as<For>() != nullptr ? turns_of(*stmt->as<For>(), nest) : nullptr;
-    if (!turns && constant_of(heaviest).value_or(0) > grain) return heaviest;
+    if (!turns && constant_of(heaviest).value_or(0) > grain_) return heaviest;
     return multiply(turns ? turns : integer(assumed_turns), heaviest);
   }
 
@@ -139,12 +136,13 @@ class Threader {
   }
 
   Facts facts_;
+  int64_t grain_;
 };
 
 }  // namespace
 
-void use_threads(Function& kernel, Context& /*context*/) {
-  kernel.body = Threader(kernel).visit(kernel.body, false);
+void use_threads(Function& kernel, Context& context) {
+  kernel.body = Threader(kernel, context.options.grain).visit(kernel.body, false);
 }
 
 }  // namespace paracc::passes

@@ -8,6 +8,7 @@
 #include "passes/analysis/facts.h"
 #include "passes/passes.h"
 #include "passes/support/linear.h"
+#include "passes/support/substitute.h"
 
 namespace paracc::passes {
 namespace {
@@ -28,7 +29,9 @@ class Hoister {
   }
 
  private:
-  Expr given(const Expr& expr) const { return facts_.in_terms_of(expr, is_given); }
+  Expr given(const Expr& expr) const {
+    return facts_.in_terms_of(substitute(expr, unchanged_), is_given);
+  }
 
   Expr narrowed(const Expr& reached, const Expr& condition) const {
     const Expr known = reached ? given(condition) : nullptr;
@@ -41,22 +44,30 @@ class Hoister {
       return check->kind == Check::Kind::Require ? hoist(*check, stmt->range, reached) : stmt;
     }
     if (const auto* declaration = stmt->as<Declare>()) {
-      for (const Expr& extent : declaration->symbol->extents) check_extent(stmt, extent, reached);
+      const Symbol& symbol = declaration->symbol;
+      for (const Expr& extent : symbol->extents) check_extent(stmt, extent, reached);
+      const bool has_value = symbol->role == Role::Variable && !declaration->values.empty();
+      if (const Expr value = has_value ? given(declaration->values[0]) : nullptr)
+        unchanged_.values[symbol] = value;
       return stmt;
     }
     if (const auto* choice = stmt->as<If>()) {
+      const Expr reaches_otherwise = narrowed(reached, negation(choice->condition));
       const Stmt then = visit(choice->then, narrowed(reached, choice->condition));
-      const Stmt otherwise =
-          visit(choice->otherwise, narrowed(reached, negation(choice->condition)));
+      const Stmt otherwise = visit(choice->otherwise, reaches_otherwise);
       return make(If{choice->condition, then, otherwise}, stmt->range);
     }
     if (const auto* loop = stmt->as<For>())
       reached = narrowed(reached, less(small(0), trip_count(*loop)));
     if (stmt->as<While>() != nullptr) reached = nullptr;
+    if (stmt->as<Block>() == nullptr && stmt->as<Scope>() == nullptr &&
+        !unchanged_.values.empty()) {
+      for (const Symbol& symbol : uses_of(stmt).written) unchanged_.values.erase(symbol);
+    }
     return map_children(stmt, [&](const Stmt& child) {
-      Stmt result = visit(child, reached);
+      const Expr reaches_child = reached;
       if (reached) reached = reached_after(child, reached);
-      return result;
+      return visit(child, reaches_child);
     });
   }
 
@@ -107,6 +118,8 @@ class Hoister {
   }
 
   Facts facts_;
+  Substitution
+      unchanged_;  // variables that still have their first values, such as a parameter's copy
   std::vector<Expr> checked_extents_;
   std::vector<Stmt> hoisted_;
 };

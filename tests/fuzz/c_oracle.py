@@ -35,8 +35,8 @@ def headline(message: str) -> str:
 
 
 class COracle:
-    def __init__(self, paracc: Path, folder: Path, flags: list[str]) -> None:
-        self.paracc, self.folder, self.flags = paracc, folder, flags
+    def __init__(self, paracc: Path, folder: Path, flags: list[str], device: str) -> None:
+        self.paracc, self.folder, self.flags, self.device = paracc, folder, flags, device
         subprocess.run(["cc", "-O2", "-c", HERE / "harness.c"], cwd=folder, check=True)
 
     def execute(self, *words: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
@@ -78,7 +78,7 @@ class COracle:
         if "failed" in expected.stdout:
             raise FlawOfTheFuzzer(expected.stderr)
         try:
-            built = self.build(program, "ours", "--device", "sim")
+            built = self.build(program, "ours", "--device", self.device)
             ours = self.execute("./ours", stdin=lines) if built.returncode == 0 else built
         except subprocess.TimeoutExpired:
             found.failures.append(("paracc or its program does not finish", None))

@@ -1,21 +1,22 @@
 #!/usr/bin/python3
-"""Compares sim with ref on random programs with random directives. See docs/testing.md."""
+"""Compares sim or cpu with ref on random programs with random directives. See docs/testing.md."""
 
 import argparse
 import os
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "runner"))
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each program runs in a fork of this process.
 
-from options import fuzzer_parser  # noqa: E402
+from options import fuzzer_parser, parse_options  # noqa: E402
 from oracle import Oracle, Trial  # noqa: E402
-from program import draw_program  # noqa: E402
+from program import Program, draw_program  # noqa: E402
 from shrink import Shrinker  # noqa: E402
-from simulator import Builder  # noqa: E402
+from library import Builder  # noqa: E402
 from verdict import HANG, WRONG_VALUE, Outcome, Verdict  # noqa: E402
 
 SHRINKING_HANG_SECONDS = 8
@@ -31,18 +32,26 @@ def is_known(verdict: Verdict, finds: Path) -> bool:
         each.read_text().startswith(f"// {verdict.headline()}\n") for each in finds.glob("*.parac"))
 
 
+def drawn(seed: int, options: argparse.Namespace) -> Program:
+    program = replace(draw_program(seed), is_strided=options.strided)
+    if options.device == "cpu":
+        return replace(program, flags=f"{program.flags} --target=cpu", tries_schedules=False)
+    return program
+
+
 class Fuzzer:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         paracc = options.paracc.resolve()
-        builder = None if options.compile_only else Builder(paracc, scratch)
+        builder = None if options.compile_only else Builder(paracc, scratch, options.device)
         self.oracle = Oracle(paracc, builder, options.patience)
+        self.options = options
         self.finds: Path | None = options.finds
         self.totals: Counter[str] = Counter()
 
     def compile(self, seed: int, scratch: Path) -> Trial:
         folder = scratch / str(seed)
         folder.mkdir()
-        trial = Trial(draw_program(seed), folder / f"seed_{seed}.parac")
+        trial = Trial(drawn(seed, self.options), folder / f"seed_{seed}.parac")
         self.oracle.compile(trial)
         self.totals["with a clause refused"] += trial.verdict.outcome == Outcome.REFUSED
         while trial.verdict.outcome == Outcome.REFUSED:
@@ -99,9 +108,10 @@ def main() -> int:
                         help="of CPU time on sim, after which a program's larger runs are given up")
     parser.add_argument("--compile-only", action="store_true",
                         help="look only for crashes and refusals, which is much faster")
-    options = parser.parse_args()
+    parser.add_argument("--strided", action="store_true", help="no matrix is dense")
+    options = parse_options(parser)
     if options.show:
-        print(draw_program(options.seed).source(), end="")
+        print(drawn(options.seed, options).source(), end="")
         return 0
     with tempfile.TemporaryDirectory() as scratch:
         fuzzer = Fuzzer(options, Path(scratch))

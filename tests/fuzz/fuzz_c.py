@@ -9,7 +9,7 @@ from pathlib import Path
 
 from c_oracle import COracle, FlawOfTheFuzzer
 from c_program import CProgram, draw_c_program
-from options import fuzzer_parser
+from options import fuzzer_parser, parse_options
 from tree import shrink_tree
 
 TOTALS = ("programs", "failed", "regions", "stayed on the host", "calls dropped", "calls compared",
@@ -67,14 +67,14 @@ def main() -> int:
                         help="of a find: 0 nothing, 1 its statements, 2 its expressions too")
     parser.add_argument("--sanitize", action="store_true",
                         help="check the fuzzer itself, with -fsanitize=address,undefined for cc")
-    options = parser.parse_args()
+    options = parse_options(parser)
     if options.show:
         print(draw_c_program(options.seed).source(), end="")
         return 0
     totals, reasons = Counter[str](), Counter[str]()
     flags = options.sanitize * ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     with tempfile.TemporaryDirectory() as scratch:
-        oracle = COracle(options.paracc.resolve(), Path(scratch), flags)
+        oracle = COracle(options.paracc.resolve(), Path(scratch), flags, options.device)
         try:
             for seed in range(options.seed, options.seed + options.count):
                 fuzz(oracle, seed, options, totals, reasons)
@@ -83,7 +83,7 @@ def main() -> int:
                 print(f"{count} on the host: {reason}")
             print(", ".join(f"{totals[name]} {name}" for name in TOTALS))
     too_few = [name for name, share in LEAST_SHARES.items()
-               if totals[name] <= share * totals["calls compared"]]
+               if options.device == "sim" and totals[name] <= share * totals["calls compared"]]
     for name in too_few:
         print(f"too few calls {name}")
     return 1 if totals["failed"] or too_few else 0

@@ -11,7 +11,7 @@ from program import Program
 from runs import Runner
 from schedules import check_emitted_schedule, check_moved_directives
 from signatures import Signature, parse_signatures
-from simulator import Builder
+from library import Builder
 from sizes import work
 from verdict import HANG, Outcome, Verdict
 

@@ -24,6 +24,7 @@ class Program:
     runs: list[Sizes]
     tries_schedules: bool
     flags: str
+    is_strided: bool = False
 
     def nodes(self, *kinds: str) -> list[Node]:
         """In the order of the text."""
@@ -35,10 +36,13 @@ class Program:
         matrices = [each for each in self.kernel.matrices if each.name in names]
         names.update(re.findall(r"\w+", parameter_list(matrices, [])))
         scalars = [name for name in scalar_parameters(matrices) if name in names]
-        lines = indented(f"{self.callees}kernel fuzzed({parameter_list(matrices, scalars)}) {{\n"
-                         f"{body}}}")
+        parameters = parameter_list(matrices, scalars)
+        if self.is_strided:
+            parameters = re.sub(r"\b(in|out|inout) ", r"\1 strided ", parameters)
+        lines = indented(f"{self.callees}kernel fuzzed({parameters}) {{\n{body}}}")
         lines.append(f"// args: {self.flags}")
         inputs = [input_values(each) for each in matrices if each.direction != "out"]
+        inputs += [f"dense_{each.name}=0" for each in matrices if self.is_strided]
         for sizes in self.runs:
             given = [f"{name}={size}" for name, size in sizes.items() if name in names]
             lines += [" ".join(["// run: --kernel fuzzed", *given, *inputs]), "// tolerance: 1e-12"]

@@ -14,7 +14,7 @@ import numpy as np
 from expectations import Mismatch, Run
 from file_test import FileTest
 from signatures import Signature
-from simulator import Kernel
+from library import Kernel
 from values import compare
 from verdict import HANG, Outcome, Verdict
 
@@ -40,7 +40,7 @@ class Runner:
         got = kernel.call(zeros | call.inputs)
         signal.setitimer(signal.ITIMER_PROF, 0)
         for name, values in wanted.items():
-            compare(f"{name} on sim, against ref", got[name], values,
+            compare(f"{name} on the device, against ref", got[name], values,
                     float(run.each("tolerance")[0]))
 
     def verdicts(self) -> Iterator[Verdict]:

@@ -38,6 +38,20 @@ static void host_form(void) {
   EXPECT(overloads_pick_the_type());
 }
 
+static void strides_and_absence(void) {
+  int both[8] = {1, 0, 2, 0, 3, 0, 4, 0};
+  const int bias[2] = {10, 20};
+  const int64_t rows[2] = {4, 2};
+  const int64_t columns[2] = {2, 4};
+  const int64_t repeated[2] = {0, 2};
+  int y[4];
+  EXPECT(pick(both, columns, NULL, y, NULL, 2, 2) == PARAC_OK && y[1] == 3 && y[2] == 2);
+  EXPECT(pick(both, rows, bias, both + 1, rows, 2, 2) == PARAC_OK);
+  EXPECT(both[0] == 1 && both[1] == 11 && both[6] == 4 && both[7] == 24);
+  REFUSED(pick(both, rows, NULL, both, columns, 2, 2), PARAC_INVALID_ARGUMENT, "overlap x");
+  REFUSED(pick(y, NULL, NULL, both, repeated, 2, 2), PARAC_INVALID_ARGUMENT, "its elements");
+}
+
 static void refusals(void) {
   int x[8] = {0};
   int y[8] = {9};
@@ -161,6 +175,7 @@ static void the_table(void) {
 
 int main(void) {
   host_form();
+  strides_and_absence();
   refusals();
   a_fault_spares_the_outputs();
   workspaces();

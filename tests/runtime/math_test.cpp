@@ -7,6 +7,7 @@
 
 #include "ir/evaluate.h"
 #include "parac/combine.cuh"
+#include "parac/float8.cuh"
 #include "parac/half.cuh"
 
 namespace {
@@ -16,8 +17,9 @@ using ir::Op;
 using ir::Type;
 
 // In the order of ir::Type.
-using Types = std::tuple<bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t,
-                         uint64_t, __half, __nv_bfloat16, float, double>;
+using Types =
+    std::tuple<bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t,
+               __nv_fp8_e4m3, __nv_fp8_e5m2, __half, __nv_bfloat16, float, double>;
 
 template <typename T, size_t position = 0>
 constexpr Type type_of() {

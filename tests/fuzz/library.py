@@ -1,4 +1,4 @@
-"""Builds many generated files into one library for sim, and calls their kernels in this process.
+"""Builds many generated files into one library, and calls their kernels in this process.
 
 `paracc run` would lower the program again for each size, and start Clang twice for each program.
 """
@@ -22,18 +22,21 @@ SCALAR_TYPES = {"int": ctypes.c_int, "int64_t": ctypes.c_int64}
 
 
 class Builder:
-    def __init__(self, paracc: Path, folder: Path) -> None:
+    def __init__(self, paracc: Path, folder: Path, device: str) -> None:
         self.folder = folder
-        lines = execute([paracc, "config", "--device", "sim"], folder).stdout.splitlines()
+        lines = execute([paracc, "config", "--device", device], folder).stdout.splitlines()
         settings = {name: shlex.split(text) for name, text in (it.split(":", 1) for it in lines)}
         self.compiler = settings["compiler"]
         self.compile_flags = settings["compile-flags"]
         self.link_flags = settings["link-flags"]
+        self.header_flags = ["-x", "c++"] if device == "cpu" else ["-include-pch", "common.pch"]
+        if device == "cpu":
+            return
         (folder / "common.h").write_text("#include <parac/generated.cuh>\n")
-        self.clang(*self.compile_flags, "-fpch-instantiate-templates", "-x", "c++-header",
+        self.compile(*self.compile_flags, "-fpch-instantiate-templates", "-x", "c++-header",
                    "common.h", "-o", "common.pch")
 
-    def clang(self, *words: str) -> None:
+    def compile(self, *words: str) -> None:
         execute([*self.compiler, *words], self.folder)
 
     def build(self, sources: list[Path]) -> Path:
@@ -42,8 +45,8 @@ class Builder:
             f'#define parac_generated parac_generated_{number}\n#include "{source}"\n'
             "#undef parac_generated\n" for number, source in enumerate(sources)))
         library = sources[0].with_name("kernels.so")
-        self.clang(*self.compile_flags, "-include-pch", "common.pch", "-c", "all.cu", "-o", "all.o")
-        self.clang("-shared", "all.o", "-o", str(library), *self.link_flags)
+        self.compile(*self.compile_flags, *self.header_flags, "-c", "all.cu", "-o", "all.o")
+        self.compile("-shared", "all.o", "-o", str(library), *self.link_flags)
         return library
 
 
@@ -60,21 +63,28 @@ class Kernel:
 
     def call(self, arguments: dict[str, Any]) -> dict[str, Array]:
         """Returns each matrix as the call leaves it. bfloat16 travels as float32."""
-        matrices = {name: np.array(arguments[name], order="C")
-                    for name, type in self.types.items() if type.endswith("*")}
+        matrices = {name: np.array(arguments[name], order="C") for name, type in self.types.items()
+                    if type.endswith("*") and name in arguments}
         halved = [name for name in matrices if "bfloat16" in self.types[name]]
         for name in halved:
             matrices[name] = (matrices[name].view(np.uint32) >> 16).astype(np.uint16)
-        if self.function(*(ctypes.c_void_p(matrices[name].ctypes.data) if name in matrices
+        strides = {}
+        for name in [name for name in matrices if f"{name}_strides" in self.types]:
+            view = matrices[name] = np.asfortranarray(matrices[name][::-1])[::-1]
+            strides[f"{name}_strides"] = np.array(view.strides, np.int64) // view.itemsize
+        arrays = matrices | strides
+        if self.function(*(ctypes.c_void_p(arrays[name].ctypes.data) if name in arrays
                            else SCALAR_TYPES[type](arguments[name])
                            for name, type in self.types.items())):
-            raise Mismatch(f"on sim: {self.library.parac_last_message().decode()}")
+            raise Mismatch(f"on the device: {self.library.parac_last_message().decode()}")
         for name in halved:
             matrices[name] = (matrices[name].astype(np.uint32) << 16).view(np.float32)
         return matrices
 
     def has_run_in_parallel(self) -> bool:
         """Whether two threads of one launch have touched memory: `span` counts only the busiest."""
+        if not hasattr(self.library, "parac_sim_write_report"):
+            return "omp parallel" in self.report.with_name("out.cu").read_text()
         self.library.parac_sim_write_report(bytes(self.report))
         counts: dict[str, int] = json.loads(self.report.read_text())
         return counts["global_accesses"] + counts["shared_accesses"] > counts["span"]
