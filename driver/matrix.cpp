@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include <cmath>
 #include "ir/evaluate.h"
 
 namespace paracc::driver {
@@ -24,7 +25,10 @@ Matrix converted(Matrix matrix, ir::Type type) {
   const size_t count = element_count(matrix);
   Matrix result = {type, matrix.shape, std::vector<std::byte>(count * ir::bytes_of(type))};
   for (size_t position = 0; position < count; ++position) {
-    set_element(result, position, ir::convert(element_of(matrix, position), matrix.type, type));
+    const ir::Value value = element_of(matrix, position);
+    // A store would saturate it, but a file can hold what the type can.
+    const bool is_infinity = type == ir::Type::Float8E5M2 && std::isinf(value.real);
+    set_element(result, position, is_infinity ? value : ir::convert(value, matrix.type, type));
   }
   return result;
 }

@@ -16,8 +16,8 @@
 namespace paracc::passes {
 namespace {
 
-// Iterations of a tile: if they end up side by side in vectors, and if they only share loads.
-constexpr int64_t vector_tile = 1024;
+// A tile is widest if its iterations end up side by side in vectors, and this if they only share
+// loads.
 constexpr int64_t sharing_tile = 8;
 // In a product, the loop around gets a sharing tile of these, and they must fit the first cache.
 constexpr int64_t product_tile = 256;
@@ -50,7 +50,7 @@ class Sinker {
     if (!survey(loop_.body)) return nullptr;
     Expr width = integer(sharing_tile);
     if (ends_innermost_ && !has_matrices_)
-      width = integer(is_product_ ? product_tile : vector_tile);
+      width = integer(is_product_ ? product_tile : widest_tile);
     if (!ends_innermost_ && !shares_loads_ && run_) {
       width =
           minimum(divide_up(integer(wanted_run), maximum(run_, integer(1))), integer(most_runs));

@@ -9,6 +9,9 @@ namespace paracc::passes {
 // own.
 constexpr int64_t most_lane_elements = 256;
 
+// The most iterations of a tile.
+constexpr int64_t widest_tile = 1024;
+
 // Its iterations share nothing that they write.
 bool is_independent(const Stmt& stmt);
 

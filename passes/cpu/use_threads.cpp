@@ -122,7 +122,7 @@ class Threader {
       const auto* loop = stmt->as<For>();
       if (loop == nullptr) return stmt->as<While>() != nullptr;
       const Expr turns = trip_count(*loop);
-      return reads_any(turns, own) && !facts_.highest(turns);
+      return reads_any(turns, own) && facts_.highest(turns).value_or(INT64_MAX) > widest_tile;
     });
   }
 

@@ -10,7 +10,7 @@ from ._errors import ArgumentError
 
 def quotient(left: Any, right: Any) -> Any:
     """C's division, which truncates."""
-    return left // right if (left >= 0) == (right > 0) else -(-left // right)
+    return left // right if bool(left >= 0) == bool(right > 0) else -(-left // right)
 
 
 OPERATIONS: dict[tuple[str, int], Callable[..., Any]] = {

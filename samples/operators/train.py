@@ -37,6 +37,7 @@ def train(norm: Callable[[int], Any], steps: int, device: str) -> tuple[list[flo
         nn.Conv2d(8, 16, 3, stride=2, bias=False), norm(16), nn.ReLU(),
         nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(16, 4)).to(device)
     optimiser = torch.optim.SGD(network.parameters(), lr=0.1, momentum=0.9)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     losses = []
     for _ in range(steps):
         images, labels = stripes(64)
@@ -44,6 +45,7 @@ def train(norm: Callable[[int], Any], steps: int, device: str) -> tuple[list[flo
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
+        schedule.step()
         losses.append(loss.item())
     images, labels = stripes(512)
     with torch.no_grad():
