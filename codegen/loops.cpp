@@ -84,11 +84,13 @@ void FunctionPrinter::print(const ir::For& loop, ir::SourceRange range) {
     out.directive(loop.unroll < 0 ? "#pragma unroll"
                                   : fmt::format("#pragma unroll {}", loop.unroll));
   }
-  if (loop.unroll > 0 && names.is_for_cpu())
-    out.directive(fmt::format("#pragma GCC unroll {}", loop.unroll));
   // Nothing may be thrown out of such a loop, so there a division is not checked.
   const bool is_shared = loop.sharing.threaded_levels > 0 || loop.sharing.has_lanes;
-  if (is_shared) out.directive(openmp_line(loop.sharing, expr_));
+  if (is_shared) {
+    out.directive(openmp_line(loop.sharing, expr_));
+  } else if (loop.unroll > 0 && names.is_for_cpu()) {
+    out.directive(fmt::format("#pragma GCC unroll {}", loop.unroll));
+  }
   const Side outer_side = side_;
   if (is_shared) move_to(Side::Worker);
   print_loop(

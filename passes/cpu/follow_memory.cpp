@@ -3,8 +3,8 @@
 // matrix products and batch norm in either layout all come to this.
 #include <algorithm>
 #include <ranges>
-
 #include <utility>
+
 #include "passes/analysis/accesses.h"
 #include "passes/analysis/strides.h"
 #include "passes/cpu/loops.h"
@@ -74,6 +74,7 @@ class Sinker {
 
   Gain gain_inside(const Stmt& inner) const {
     const SymbolSet moving = derived_from(inner->as<For>()->index, inner);
+    const SymbolSet inside = uses_of(inner).declared;
     Gain gain;
     for (const auto& [symbol, accesses] : accesses_of(inner)) {
       if (uses_.declared.contains(symbol)) continue;
@@ -86,7 +87,9 @@ class Sinker {
         const auto own = last_axis(derived_);
         const auto other = last_axis(moving);
         if (other == 0) continue;
-        const bool is_streamed = access.loops.size() > 1 && other < std::ssize(subscripts);
+        const auto moves = [&](const Expr& subscript) { return reads_any(subscript, inside); };
+        const bool is_streamed =
+            access.loops.size() > 1 && std::ranges::count_if(subscripts, moves) > 1;
         if (own == 0 && is_streamed && !access.writes) ++gain.shared_loads;
         gain.has_common_factor |= own == 0;
         if (own > other) ++gain.along_memory;
@@ -192,7 +195,7 @@ class Sinker {
     for (Stmt& stmt : group) stmt = housed(stmt, later_uses, homes);
     const Stmt code = block(group);
     if (is_empty(code)) return block(homes);
-    const Symbol point = new_index("k");
+    const Symbol point = new_index(loop_.index->name + "_in_tile");
     const Uses uses = uses_of(code);
     // Reductions and atomics name scalars, so these work on copies.
     const bool needs_copies =

@@ -26,6 +26,14 @@ class Threader {
       });
     };
     if (!is_parallel(stmt)) return with_inner_threads(stmt);
+    if (!is_harmless(trip_count(*stmt->as<For>()))) {
+      // With its count in a constant, the work can be told from it.
+      std::vector<Stmt> bounds;
+      For plain = with_plain_bounds(*stmt->as<For>(), bounds);
+      const Stmt counted = block({block(bounds), make(std::move(plain), stmt->range)});
+      facts_.learn(counted);
+      if (!bounds.empty()) return visit(counted, repeats);
+    }
     // A short loop is not worth a second version of a loop around it.
     if (repeats && facts_.highest(trip_count(*stmt->as<For>())).value_or(INT64_MAX) < grain_ &&
         !has_large_loop(stmt->as<For>()->body))
@@ -117,7 +125,13 @@ class Threader {
   }
 
   // A loop inside has a count that data or an outer index decides, and that no tile's end explains.
-  bool is_uneven(const Stmt& body, const SymbolSet& own) const {
+  bool is_uneven(const Stmt& body, SymbolSet own) const {
+    walk(body, [&](const Stmt& stmt) {
+      const auto* local = stmt->as<Declare>();
+      if (local != nullptr && local->symbol->role == Role::Constant && local->values.size() == 1 &&
+          !reads_any(local->values[0], own))
+        own.erase(local->symbol);
+    });
     return contains(body, [&](const Stmt& stmt) {
       const auto* loop = stmt->as<For>();
       if (loop == nullptr) return stmt->as<While>() != nullptr;

@@ -76,9 +76,10 @@ class Privatizer {
         if (!analysis.last_iteration_writes_all(matrix)) return stmt;
         keeps_last = true;
       }
-      SymbolNode copy = *matrix;
-      copy.role = Role::Variable;
-      copies.symbols[matrix] = make_symbol(std::move(copy));
+      copies.symbols[matrix] = make_symbol({.name = matrix->name,
+                                            .type = matrix->type,
+                                            .extents = matrix->extents,
+                                            .range = matrix->range});
     }
     For loop = *substitute(stmt, copies)->as<For>();
     for (const auto& [matrix, copy] : copies.symbols) {
