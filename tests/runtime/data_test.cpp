@@ -27,7 +27,7 @@ constexpr parac_parameter add_parameters[] = {{"x", PARAC_IN, PARAC_INT, 1, {"N"
 
 void add(const int* x, int* y, size_t count) {
   static const parac_signature kernel =
-      parac::signature<add_shapes, add_launcher>(device, "add", add_parameters);
+      parac::signature<add_shapes, add_launcher>(&device, "add", add_parameters);
   REQUIRE(parac::run(kernel, x, y, static_cast<int64_t>(count)) == PARAC_OK);
 }
 
