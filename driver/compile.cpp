@@ -62,7 +62,10 @@ void compile(const CompileOptions& options) {
   // For C, its host half takes the place of the header.
   const std::string second =
       is_c_source(options.source) ? ".host" + source.extension().string() : ".h";
-  const fs::path header = is_stream(output) ? "" : with_extension(output, second);
+  // By default, a caller includes the same name for either target.
+  const fs::path stem =
+      options.output.empty() && !is_c_source(options.source) ? source.filename() : output;
+  const fs::path header = is_stream(output) ? "" : with_extension(stem, second);
   const DependencyOptions& dependencies = options.dependencies;
   if (dependencies.wanted && dependencies.path.empty() && header.empty()) {
     refuse_usage("-MD needs -MF when the output is not a file");

@@ -17,7 +17,9 @@ constexpr int64_t lanes = 32;
 bool resists_vectors(const Stmt& code) {
   return has_long_loop(code) || contains(code, [](const Stmt& stmt) {
            const auto* local = stmt->as<Declare>();
+           const auto* loop = stmt->as<For>();
            return stmt->as<Atomic>() != nullptr ||
+                  (loop != nullptr && loop->sharing.threaded_levels > 0) ||
                   (local != nullptr && local->values.empty() &&
                    constant_of(product(local->symbol->extents)).value_or(INT64_MAX) >
                        most_lane_elements);

@@ -1,8 +1,10 @@
 // Calls through DLPack: binds sizes from tensors, and checks their types, shapes and strides.
 #include <algorithm>
+#include <cctype>
 #include <cinttypes>
 #include <cstring>
 #include <optional>
+#include <string_view>
 
 #include "runtime/core/call.h"
 #include "runtime/core/failure.h"
@@ -33,19 +35,42 @@ void check_tensor(const parac_parameter& matrix, const DLTensor& tensor) {
   }
 }
 
+bool mentions(std::string_view extent, std::string_view name) {
+  const auto is_in_word = [&](size_t at) {
+    return at < extent.size() &&
+           (std::isalnum(static_cast<unsigned char>(extent[at])) != 0 || extent[at] == '_');
+  };
+  for (size_t at = extent.find(name); at != std::string_view::npos;
+       at = extent.find(name, at + 1)) {
+    if (!is_in_word(at - 1) && !is_in_word(at + name.size())) return true;
+  }
+  return false;
+}
+
+bool only_absent_matrices_have(const Call& call, const char* size) {
+  bool is_found = false;
+  for (size_t position = 0; position < call.count; ++position) {
+    const parac_parameter& matrix = call.parameter(position);
+    for (int axis = 0; axis < matrix.rank; ++axis) {
+      if (!mentions(matrix.extents[axis], size)) continue;
+      if (call.is_present(position)) return false;
+      is_found = true;
+    }
+  }
+  return is_found;
+}
+
 // The value that is given, or else the extent of every dimension in which the size stands alone.
 int64_t bind_size(const Call& call, const parac_argument* arguments, size_t size) {
   const char* name = call.parameter(size).name;
   std::optional<int64_t> value;
   const char* source = "the call";
   if (arguments[size].given) value = arguments[size].value.integer;
-  bool is_needed = false;
   for (size_t position = 0; position < call.count; ++position) {
     const parac_parameter& matrix = call.parameter(position);
     if (!call.is_present(position)) continue;
     for (int axis = 0; axis < matrix.rank; ++axis) {
       if (std::strcmp(matrix.extents[axis], name) != 0) continue;
-      is_needed = true;
       if (arguments[position].tensor == nullptr) continue;
       const int64_t extent = arguments[position].tensor->shape[axis];
       if (value && *value != extent) {
@@ -57,7 +82,7 @@ int64_t bind_size(const Call& call, const parac_argument* arguments, size_t size
       source = matrix.name;
     }
   }
-  if (!value && is_needed)
+  if (!value && !only_absent_matrices_have(call, name))
     fail(PARAC_INVALID_ARGUMENT, "no matrix fixes size %s, so it must be given", name);
   return value.value_or(0);
 }

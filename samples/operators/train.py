@@ -26,7 +26,7 @@ def stripes(count: int) -> tuple[Any, Any]:
     angle = (direction * torch.pi / 4).view(-1, 1, 1, 1)
     line = torch.arange(16.0)
     waves = torch.sin(line * angle.cos() + line[:, None] * angle.sin() + 6 * torch.rand_like(angle))
-    return waves + 2 * torch.randn_like(waves), direction
+    return waves + torch.randn_like(waves), direction
 
 
 def train(norm: Callable[[int], Any], steps: int, device: str) -> tuple[list[float], float]:

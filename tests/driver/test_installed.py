@@ -99,6 +99,15 @@ def test_cmake(project, tree):
     check_rebuilds(project, build, "my build/app")
 
 
+def test_make_and_cmake_build_for_the_cpu(project, tree):
+    project.execute("cmake", "-B", "cpu", f"-DCMAKE_PREFIX_PATH={tree}", "-DPARAC_DEVICE=cpu")
+    project.execute("cmake", "--build", "cpu")
+    project.execute("make", "PARACC_DEVICE=cpu",
+                    env={"PATH": f"{tree / 'bin'}:{os.environ['PATH']}"})
+    for program in ("cpu/app", "./app"):
+        assert project.execute(program).stdout == "12 14 16\n"
+
+
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 def test_cmake_builds_for_a_gpu(project, tree):
     # nvcc is slow, and the samples' tests build ParaC with it.

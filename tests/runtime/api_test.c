@@ -153,7 +153,7 @@ static void several_threads(void) {
 
 static void the_table(void) {
   const parac_module* module = parac_module_ops();
-  EXPECT(module->kernel_count == 10);
+  EXPECT(module->kernel_count == 11);
   const parac_signature* kernel = module->kernels[2];
   EXPECT(strcmp(kernel->name, "scale") == 0 && kernel->type_arguments[0].type == PARAC_INT);
   EXPECT(kernel->parameter_count == 4 && kernel->parameters[3].role == PARAC_SIZE);
