@@ -84,6 +84,10 @@ void FunctionPrinter::print(const ir::For& loop, ir::SourceRange range) {
     out.directive(loop.unroll < 0 ? "#pragma unroll"
                                   : fmt::format("#pragma unroll {}", loop.unroll));
   }
+  for (const Expr& element : loop.sharing.fetched) {
+    out.line(fmt::format("parac::prefetch<{}>({}, {});", expr_.converted(loop.end),
+                         names.of(element->symbol), expr_.converted(element->operands[0])));
+  }
   // Nothing may be thrown out of such a loop, so there a division is not checked.
   const bool is_shared = loop.sharing.threaded_levels > 0 || loop.sharing.has_lanes;
   if (is_shared) {

@@ -100,6 +100,9 @@ struct Sharing {
   Expr is_worthwhile;       // else one thread takes them all; null if it always is
   bool is_uneven = false;   // iterations differ in cost, so threads take them as they come free
   bool has_lanes = false;   // adjacent iterations run in the lanes of a vector
+  // Before the loop, the cache is asked for one element an iteration from each of these on. They
+  // may be out of bounds.
+  std::vector<Expr> fetched;
 };
 
 // The directives of a loop. They are defined in opi/, which the IR does not depend on.

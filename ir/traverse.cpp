@@ -38,6 +38,7 @@ void expr_fields(Node& node, const Action& action) {
     act(node.condition);
   } else if constexpr (is_one_of<Node, For>) {
     act(node.begin, node.end, node.step, node.sharing.is_worthwhile);
+    for (auto& element : node.sharing.fetched) act(element);
   } else if constexpr (is_one_of<Node, Return>) {
     act(node.value);
   } else if constexpr (is_one_of<Node, Invoke>) {

@@ -9,13 +9,6 @@
 namespace paracc::passes {
 namespace {
 
-// A longer row would leave the cache, and cost more to keep than to work out again.
-constexpr int64_t longest_row = 1 << 17;
-
-bool is_costly(const Expr& expr) {
-  return expr->kind == ExprKind::Apply && expr->op >= Op::Cbrt && expr->op <= Op::Lgamma;
-}
-
 // The outermost costly values that each iteration is sure to work out.
 void add_certain_values(const Expr& expr, std::vector<Expr>& values) {
   if (is_costly(expr)) return values.push_back(expr);

@@ -12,6 +12,14 @@ constexpr int64_t most_lane_elements = 256;
 // The most iterations of a tile.
 constexpr int64_t widest_tile = 1024;
 
+// A longer row would leave the cache between two sweeps.
+constexpr int64_t longest_row = 1 << 17;
+
+// A function such as exp.
+inline bool is_costly(const Expr& expr) {
+  return expr->kind == ExprKind::Apply && expr->op >= Op::Cbrt && expr->op <= Op::Lgamma;
+}
+
 // Its iterations share nothing that they write.
 bool is_independent(const Stmt& stmt);
 

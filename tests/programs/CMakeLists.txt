@@ -12,6 +12,7 @@ endforeach()
 list(REMOVE_DUPLICATES topics)
 foreach(topic ${topics})
   paracc_python_test(nvcc/${topic} ${runner} --nvcc ${CMAKE_CURRENT_SOURCE_DIR}/${topic})
+  set_tests_properties(nvcc/${topic} PROPERTIES COST 50)
 endforeach()
 
 # The other topics are about how a GPU is scheduled.

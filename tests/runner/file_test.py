@@ -91,16 +91,6 @@ class FileTest:
                 raise Mismatch(f"the IR after {stage} lacks '{text}':\n"
                                f"{printed.stdout or printed.stderr}")
 
-    def check_with_nvcc(self, nvcc: str) -> None:
-        if self.compile(status=None).returncode != 0:
-            return  # `check` judges whether it should have compiled
-        runtime = self.paracc.parent.parent / "include"
-        built = execute([nvcc, "-std=c++17", "-c", self.cuda.name, f"-I{runtime}",
-                         "-Xcompiler=-Wall,-Wextra", "-gencode=arch=compute_75,code=sm_75",
-                         "-gencode=arch=compute_90,code=sm_90"], self.scratch)
-        if built.stderr or built.stdout:
-            raise Mismatch(f"nvcc warns:\n{built.stderr}{built.stdout}")
-
     def prepare(self, run: Run, signatures: list[Signature]) -> Call:
         words = list(run.words)
         if "--kernel" in words:

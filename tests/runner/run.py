@@ -7,10 +7,14 @@ import shutil
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import groupby
 from pathlib import Path
+from typing import Callable
 
 from expectations import Mismatch
 from file_test import FileTest
+from with_nvcc import check_with_nvcc
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
@@ -25,18 +29,25 @@ def find_tests(paths: list[Path]) -> list[Path]:
             for file in (sorted(path.glob("*.parac")) if path.is_dir() else [path])]
 
 
-def passes(path: Path, options: argparse.Namespace) -> bool:
+def succeeds(name: Path, check: Callable[[Path], None]) -> bool:
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            test = FileTest(path, options.paracc.resolve(), Path(scratch), options.sanitizer)
-            if options.nvcc:
-                test.check_with_nvcc("nvcc")
-            else:
-                test.check([] if options.device == "ref" else [options.device])
+            check(Path(scratch))
     except Exception as error:
-        print(f"FAIL {path}: {error if isinstance(error, Mismatch) else repr(error)}", flush=True)
+        print(f"FAIL {name}: {error if isinstance(error, Mismatch) else repr(error)}", flush=True)
         return False
     return True
+
+
+def passes(path: Path, options: argparse.Namespace) -> bool:
+    return succeeds(path, lambda scratch: FileTest(
+        path, options.paracc.resolve(), scratch, options.sanitizer).check(
+            [] if options.device == "ref" else [options.device]))
+
+
+def nvcc_builds(files: list[Path], options: argparse.Namespace) -> bool:
+    return succeeds(files[0].parent,
+                    lambda scratch: check_with_nvcc(files, options.paracc.resolve(), scratch))
 
 
 def main() -> int:
@@ -54,8 +65,13 @@ def main() -> int:
     if options.nvcc and not shutil.which("nvcc"):
         print("skipped: there is no nvcc on PATH")
         return SKIPPED
+    files = find_tests(options.paths)
     with ThreadPoolExecutor(options.jobs) as pool:
-        results = list(pool.map(lambda path: passes(path, options), find_tests(options.paths)))
+        if options.nvcc:
+            topics = [list(topic) for _, topic in groupby(files, lambda path: path.parent)]
+            results = list(pool.map(partial(nvcc_builds, options=options), topics))
+        else:
+            results = list(pool.map(partial(passes, options=options), files))
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return 0 if results and all(results) else 1
 

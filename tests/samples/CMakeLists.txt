@@ -5,4 +5,4 @@ endforeach()
 paracc_python_test(gpu_builds -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/test_machine_code.py
   ${CMAKE_CURRENT_SOURCE_DIR}/test_gpu_benchmark.py)
 # The longest tests start first, so that no core is idle at the end.
-set_tests_properties(benchmarks gpu_builds PROPERTIES COST 200)
+set_tests_properties(benchmarks gpu_builds older_cards PROPERTIES COST 200)

@@ -49,6 +49,17 @@ PARAC_INLINE T fold_lanes(const T (&lanes)[Lanes]) {
   }
 }
 
+// Only a hint, so the elements need not exist.
+template <int Count, typename T>
+PARAC_INLINE void prefetch(const T* matrix, int64_t first) {
+  constexpr size_t line_bytes = 64;
+  const uintptr_t address = reinterpret_cast<uintptr_t>(matrix) + (first * sizeof(T));
+  for (size_t offset = 0; offset < Count * sizeof(T); offset += line_bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset), 0, 2);
+  }
+}
+
 // No two threads share the target: a loop that would need that runs in order.
 template <typename Combiner, typename T>
 PARAC_INLINE T atomic(T* target, Promoted<T> value) {
