@@ -82,6 +82,7 @@ void remove_divisions(Function& kernel, Context& context);
 // cpu/: in place of schedule/ and lower/, from parallel loops to threads and vector lanes.
 void drop_gpu_clauses(Function& kernel, Context& context);
 void join_rows(Function& kernel, Context& context);
+void pivot_squares(Function& kernel, Context& context);
 void follow_memory(Function& kernel, Context& context);
 void keep_values(Function& kernel, Context& context);
 void tile_crossings(Function& kernel, Context& context);

@@ -63,6 +63,7 @@ constexpr std::array pipeline = {
     Pass{"vectorize-loops", vectorize_loops, Gpu},
     Pass{"size-matrices", size_matrices, Both},
     Pass{"join-rows", join_rows, Cpu},
+    Pass{"pivot-squares", pivot_squares, Cpu},
     Pass{"follow-memory", follow_memory, Cpu},
     Pass{"keep-values", keep_values, Cpu},
     Pass{"tile-crossings", tile_crossings, Cpu},

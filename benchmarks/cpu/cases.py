@@ -29,7 +29,7 @@ def batchnorm(shape: tuple[int, ...], is_channels_last: bool) -> Contenders:
     ours = functools.partial(kernel, x, weight, bias, mean, variance, 0.1, EPS)
     peer = functools.partial(functional.batch_norm, theirs, mean, variance, weight, bias, True)
     torch.testing.assert_close(ours()[0], peer().permute(order), rtol=2e-3, atol=2e-3)
-    return {"paracc": ours, "PyTorch": peer, "paracc in place": lambda: ours(y=y),
+    return {"paracc": ours, "PyTorch": peer, "paracc, given y": lambda: ours(y=y),
             "copy": lambda: y.copy_(x)}
 
 

@@ -50,7 +50,7 @@ def tables(is_tiny: bool) -> list[Table]:
         Table("Batch norm", {
             f"{named(shape)}, {layout}": functools.partial(cases.batchnorm, shape, layout == "NHWC")
             for layout in ("NCHW", "NHWC") for shape in layers},
-            [Goal("in place / copy", lambda s: s["paracc in place"] / s["copy"], 2, is_upper=True),
+            [Goal("given y / copy", lambda s: s["paracc, given y"] / s["copy"], 2, is_upper=True),
              Goal("PyTorch / paracc", lambda s: s["PyTorch"] / s["paracc"], 3)]),
         Table("Rows", {
             f"{name}, {named(shape)}": functools.partial(cases.rows, name, shape)

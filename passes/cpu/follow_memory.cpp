@@ -60,9 +60,11 @@ class Sinker {
         all && width->is_literal())
       width = minimum(width, integer(*all));
     capacity_ = width->is_literal() ? width : integer(most_runs);
-    tiles_.emplace(loop_, width);
+    std::vector<Stmt> result;
+    tiles_.emplace(loop_, is_constant(width, widest_tile) ? even_width(loop_, result) : width);
     const Stmt body = sunk(loop_.body);
-    return is_possible_ ? tiles_->around(body, range_) : nullptr;
+    result.push_back(tiles_->around(body, range_));
+    return is_possible_ ? block(result) : nullptr;
   }
 
  private:

@@ -67,27 +67,16 @@ void keep(const Expr& value, Stmt& earlier, Stmt& later) {
   later = branch(fits, reader, duplicate(later));
 }
 
-Stmt with_kept_values(const Stmt& stmt) {
-  if (stmt->as<Block>() == nullptr) return stmt;
-  std::vector<Stmt> statements = statements_of(stmt);
-  const auto loop_from = [&](auto start) {
-    return std::find_if(start, statements.end(), has_loop);
-  };
-  for (auto first = loop_from(statements.begin()); first != statements.end();) {
-    const auto second = loop_from(first + 1);
-    if (second != statements.end() && is_row_loop(*first) && is_row_loop(*second) &&
-        same((*first)->as<For>()->end, (*second)->as<For>()->end)) {
-      if (const Expr value = repeated_value({first, second + 1})) keep(value, *first, *second);
-    }
-    first = second;
-  }
-  return block(statements);
-}
-
 }  // namespace
 
 void keep_values(Function& kernel, Context& /*context*/) {
-  kernel.body = rewrite(kernel.body, with_kept_values);
+  kernel.body = with_neighbours_changed(kernel.body, [](std::span<Stmt> span) {
+    if (!is_row_loop(span.front()) || !is_row_loop(span.back()) ||
+        !same(span.front()->as<For>()->end, span.back()->as<For>()->end))
+      return;
+    if (const Expr value = repeated_value({span.begin(), span.end()}))
+      keep(value, span.front(), span.back());
+  });
 }
 
 }  // namespace paracc::passes

@@ -1,9 +1,9 @@
 #include "passes/cpu/lookahead.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "passes/analysis/accesses.h"
+#include "passes/analysis/formulas.h"
 #include "passes/cpu/loops.h"
 #include "passes/support/clauses.h"
 #include "passes/support/substitute.h"
@@ -26,12 +26,14 @@ std::vector<Stmt> sweeps_of(const Stmt& body) {
   return sweeps;
 }
 
-// It goes along a row of a dense parameter, and `outer` alone says which.
+bool is_dense_row(const Expr& element) {
+  return element->operands.size() > 1 && element->symbol->role <= Role::InOut &&
+         !element->symbol->uses_strides;
+}
+
+// It goes along a row of a parameter, and `outer` says which.
 bool is_along_row(const Expr& element, const Symbol& outer, const Symbol& inner) {
-  const Symbol& matrix = element->symbol;
-  if (element->operands.size() < 2 || matrix->role > Role::InOut || matrix->uses_strides ||
-      element->operands.back()->symbol != inner)
-    return false;
+  if (!is_dense_row(element) || element->operands.back()->symbol != inner) return false;
   const auto is_fixed = [&](const Expr& subscript) {
     return is_harmless(subscript) && reads_only(subscript, [&](const Symbol& symbol) {
              return is_given(symbol) || (symbol->role == Role::Index && symbol != inner);
@@ -47,11 +49,28 @@ bool has_costly_value(const Stmt& sweep) {
   return is_found;
 }
 
-}  // namespace
+// Rows that are summed into a tile of columns are too brief a stream for the processor to see.
+Lookahead for_column_sums(const For& loop) {
+  const For& sweep = *loop.body->as<For>();
+  Formulas formulas;
+  for (const Stmt& stmt : statements_of(sweep.body)) formulas.follow(stmt);
+  const Expr later = add(read(loop.index), multiply(loop.step, integer(2)));
+  const Uses inside = uses_of(sweep.body);
+  Lookahead plan;
+  for (const auto& [matrix, accesses] : accesses_of(sweep.body)) {
+    if (!matrix->is_matrix()) continue;
+    const Expr element = formulas.of(accesses[0].element);
+    if (!is_dense_row(element) || any_writes(accesses) || !mentions(element, loop.index) ||
+        !std::ranges::all_of(element->operands, is_harmless) ||
+        reads_any(element, inside.declared) || reads_any(element, inside.written) ||
+        !mentions(element->operands.back(), sweep.index))
+      continue;
+    plan[loop.body.get()].push_back(substitute(element, {.values = {{loop.index, later}}}));
+  }
+  return plan;
+}
 
-Lookahead plan_lookahead(const For& loop) {
-  const std::vector<Stmt> sweeps = sweeps_of(loop.body);
-  if (sweeps.size() < 2 || !loop.step->is_literal()) return {};
+Lookahead for_repeated_sweeps(const For& loop, const std::vector<Stmt>& sweeps) {
   const For& first = *sweeps[0]->as<For>();
   const auto has_same_range = [&](const Stmt& sweep) {
     return same(sweep->as<For>()->begin, first.begin) && same(sweep->as<For>()->end, first.end);
@@ -80,6 +99,17 @@ Lookahead plan_lookahead(const For& loop) {
     }
   }
   return plan;
+}
+
+}  // namespace
+
+Lookahead plan_lookahead(const For& loop) {
+  const std::vector<Stmt> sweeps = sweeps_of(loop.body);
+  if (sweeps.empty() || !loop.step->is_literal()) return {};
+  if (sweeps.size() > 1) return for_repeated_sweeps(loop, sweeps);
+  const bool sums_columns =
+      sweeps[0] == loop.body && loop.parallelism && !loop.parallelism->shared_updates.empty();
+  return sums_columns ? for_column_sums(loop) : Lookahead();
 }
 
 }  // namespace paracc::passes

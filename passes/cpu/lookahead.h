@@ -1,5 +1,5 @@
-// An iteration that sweeps a row several times waits for memory in its first sweep, and leaves it
-// idle in the others. So those ask for what comes next.
+// Where prefetching pays. An iteration that sweeps a row several times waits for memory in its
+// first sweep and leaves it idle in the others, so those ask for what comes next.
 #pragma once
 
 #include <map>

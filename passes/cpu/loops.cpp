@@ -1,5 +1,7 @@
 #include "passes/cpu/loops.h"
 
+#include <algorithm>
+
 #include "passes/support/clauses.h"
 #include "passes/support/substitute.h"
 
@@ -35,6 +37,21 @@ bool is_brief(const Stmt& stmt) { return most_turns(stmt) <= most_brief_turns_of
 
 bool has_long_loop(const Stmt& code) { return !is_brief(code); }
 
+Stmt with_neighbours_changed(const Stmt& code, const std::function<void(std::span<Stmt>)>& change) {
+  return rewrite(code, [&](const Stmt& stmt) {
+    if (stmt->as<Block>() == nullptr) return stmt;
+    std::vector<Stmt> statements = statements_of(stmt);
+    const auto end = statements.end();
+    for (auto first = std::find_if(statements.begin(), end, has_loop); first != end;) {
+      const auto second = std::find_if(first + 1, end, has_loop);
+      if (second != end && (*first)->as<For>() != nullptr && (*second)->as<For>() != nullptr)
+        change({first, second + 1});
+      first = second;
+    }
+    return block(statements);
+  });
+}
+
 For with_plain_bounds(For loop, std::vector<Stmt>& before) {
   const std::string& name = loop.index->name;
   const auto settle = [&](Expr& bound, const char* suffix) {
@@ -53,6 +70,18 @@ For with_plain_bounds(For loop, std::vector<Stmt>& before) {
   counted.body = block({declare(index, index_after(loop, read(counted.index))),
                         substitute(loop.body, {.symbols = {{loop.index, index}}})});
   return counted;
+}
+
+Expr even_width(const For& loop, std::vector<Stmt>& before) {
+  const Expr widest = integer(widest_tile);
+  const Expr trips = maximum(trip_count(loop), integer(1));
+  if (!is_harmless(trips) || !is_stable(trips)) return widest;
+  const Expr whole_vectors = integer(16);
+  const Expr fewest = bind_once(divide_up(trips, widest), "fewest_tiles", before);
+  const Expr threads =
+      bind_once(minimum(fewest, apply(Op::CpuThreads, Type::Int, {})), "busy_threads", before);
+  const Expr tiles = bind_once(multiply(divide_up(fewest, threads), threads), "even_tiles", before);
+  return minimum(multiply(divide_up(trips, multiply(tiles, whole_vectors)), whole_vectors), widest);
 }
 
 Tiles::Tiles(const For& loop, const Expr& width) : tile(new_index(loop.index->name + "_tile")) {

@@ -1,6 +1,8 @@
 // What the passes for the CPU ask of loops, and how they cut them up.
 #pragma once
 
+#include <span>
+
 #include "passes/support/queries.h"
 
 namespace paracc::passes {
@@ -27,8 +29,14 @@ bool is_independent(const Stmt& stmt);
 bool is_brief(const Stmt& stmt);
 bool has_long_loop(const Stmt& code);
 
+// Offers each two successive loops of a block, with the statements between them, to be replaced.
+Stmt with_neighbours_changed(const Stmt& code, const std::function<void(std::span<Stmt>)>& change);
+
 // With a literal step and bounds that cost nothing to read, for which it may add to `before`.
 For with_plain_bounds(For loop, std::vector<Stmt>& before);
+
+// Wide tiles are few, so this makes them equal, and as many as give each thread the same share.
+Expr even_width(const For& loop, std::vector<Stmt>& before);
 
 // A loop with a step of 1, as one over tiles of `width` iterations. The last may be shorter.
 struct Tiles {

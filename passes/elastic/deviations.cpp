@@ -2,70 +2,10 @@
 
 #include <algorithm>
 
-#include "passes/support/reductions.h"
-#include "passes/support/substitute.h"
+#include "passes/analysis/formulas.h"
 
 namespace paracc::passes {
 namespace {
-
-// Writing out constants can double an expression at each step.
-constexpr int longest_formula = 200;
-
-bool is_short(const Expr& expr) {
-  int nodes = 0;
-  return !contains(expr, [&](const Expr& /*part*/) { return ++nodes > longest_formula; });
-}
-
-// What straight-line code has left in its scalars, with one-line functions written out.
-class Formulas {
- public:
-  Expr of(const Expr& expr) const {
-    return rewrite(substitute(expr, known_), [&](const Expr& part) {
-      const auto* result =
-          part->kind == ExprKind::Call ? part->function->body->as<Return>() : nullptr;
-      if (result == nullptr) return part;
-      Substitution arguments;
-      for (size_t at = 0; at < part->operands.size(); ++at)
-        arguments.values[part->function->parameters[at]] = part->operands[at];
-      const Expr value = substitute(result->value, arguments);
-      return is_short(value) ? value : part;
-    });
-  }
-
-  void follow(const Stmt& stmt) {
-    const auto* local = stmt->as<Declare>();
-    const auto* store = stmt->as<Store>();
-    if (local != nullptr && !local->values.empty()) return set(local->symbol, of(local->values[0]));
-    if (store != nullptr && !store->target->symbol->is_matrix())
-      return set(store->target->symbol, of(store->value));
-    for (const Symbol& symbol : uses_of(stmt).written) known_.values.erase(symbol);
-  }
-
- private:
-  void set(const Symbol& scalar, const Expr& value) {
-    known_.values.erase(scalar);
-    if (is_short(value)) known_.values[scalar] = value;
-  }
-
-  Substitution known_;
-};
-
-// What a sweep adds to the scalar in each iteration, if that depends on nothing that it changes.
-Expr term_of(const Sweep& sweep, const Symbol& scalar) {
-  const Uses uses = uses_of(sweep.body);
-  Formulas formulas;
-  Expr term;
-  for (const Stmt& stmt : statements_of(sweep.body)) {
-    if (!uses_of(stmt).written.contains(scalar)) {
-      formulas.follow(stmt);
-      continue;
-    }
-    const std::optional<Update> update = match_update(stmt);
-    if (term || !update || update->combiner != Combiner::Sum) return nullptr;
-    term = formulas.of(update->operand);
-  }
-  return term && !reads_any(term, uses.declared) && !reads_any(term, uses.written) ? term : nullptr;
-}
 
 void add_factors(const Expr& expr, std::vector<Expr>& factors, int64_t& constant) {
   const bool keeps_value = expr->is(Op::Cast) &&
@@ -122,14 +62,12 @@ Expr deviating_value(const Facts& facts, const Box& box, const Sweep& first, con
   if (second.totals.size() != 1 || second.totals[0].all->type < Type::Float ||
       writes_matrix(second.body))
     return nullptr;
-  const Expr square = term_of(second, second.totals[0].scalar);
-  if (!square || !square->is(Op::Multiply) || !same(square->operands[0], square->operands[1]) ||
-      !square->operands[0]->is(Op::Subtract))
-    return nullptr;
-  const std::vector<Expr>& sides = square->operands[0]->operands;
+  const Expr difference = squared_difference(term_of(second.body, second.totals[0].scalar));
+  if (!difference) return nullptr;
+  const std::vector<Expr>& sides = difference->operands;
   const SymbolSet changed = uses_of(block(second.before)).written;
   for (const Total& total : first.totals) {
-    Expr value = term_of(first, total.scalar);
+    Expr value = term_of(first.body, total.scalar);
     if (!value || reads_any(value, changed)) continue;
     for (const size_t side : {0, 1}) {
       if (same(sides[side], value) && is_mean(facts, box, formulas.of(sides[1 - side]), total.all))
