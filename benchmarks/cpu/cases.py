@@ -5,7 +5,7 @@ import functools
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import paracc
 import torch
@@ -16,6 +16,8 @@ from timing import Contenders
 HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
 EPS = 1e-5
+
+Operator = Callable[[Any], Any]
 
 
 def batchnorm(shape: tuple[int, ...], is_channels_last: bool) -> Contenders:
@@ -38,12 +40,13 @@ def rows(name: str, shape: tuple[int, ...]) -> Contenders:
     weight, bias = torch.rand(2, shape[1]).unbind()
     ops = paracc.load(HERE / "rows.parac")
     rms_norm = paracc.load(SAMPLES / "operators" / "rms_norm.parac").rms_norm
-    ours, peer = {
+    pairs: dict[str, tuple[Operator, Operator]] = {
         "softmax": (ops.softmax, lambda x: x.softmax(1)),
         "layer norm": (lambda x: ops.layer_norm(x, weight, bias, EPS),
                        lambda x: functional.layer_norm(x, shape[1:], weight, bias, EPS)),
         "RMS norm": (lambda x: rms_norm(x, weight, EPS)[0],
-                     lambda x: functional.rms_norm(x, shape[1:], weight, EPS))}[name]
+                     lambda x: functional.rms_norm(x, shape[1:], weight, EPS))}
+    ours, peer = pairs[name]
     torch.testing.assert_close(ours(x), peer(x), rtol=1e-4, atol=1e-5)
     torch.compiler.reset()
     compiled = torch.compile(peer, dynamic=False)

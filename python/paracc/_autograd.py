@@ -18,7 +18,7 @@ def gradient_name(matrix: Parameter) -> str:
 
 
 class Differentiable:
-    """Autograd takes only operators that change nothing, so this one returns new `inout` matrices."""
+    """Autograd takes only operators that change nothing, so this returns new `inout` matrices."""
 
     def __init__(self, forward: Operators, backward: Operators) -> None:
         self._forward = forward
@@ -57,7 +57,8 @@ class Differentiable:
         for each in backward.inputs:
             if each.role == "inout" or each.name not in known:
                 raise ArgumentError(f"{backward.name} cannot have {each.role} {each.name}: it may "
-                                    f"only read what {forward.name} has, and its outputs' gradients")
+                                    f"only read what {forward.name} has, and its outputs' "
+                                    "gradients")
         wanted = [gradient_name(each) for each in forward.inputs if each.role == "in"]
         for each in backward.outputs:
             if each.name not in wanted:

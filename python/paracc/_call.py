@@ -137,7 +137,8 @@ class Call:
     def _assignment(self, slot: Any, parameter: Parameter, folder: Path) -> str:
         name = parameter.name
         if not parameter.is_matrix:
-            integer = slot.value.integer % 2**64 if parameter.type == "ulong" else slot.value.integer
+            signed = slot.value.integer
+            integer = signed % 2**64 if parameter.type == "ulong" else signed
             return f"{name}={slot.value.real if parameter.is_real else integer!r}"
         if name not in self.passed:
             return f"has_{name}=0"

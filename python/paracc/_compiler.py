@@ -18,7 +18,7 @@ DEVICES = ("cpu", "gpu", "sim", "ref")
 
 def program() -> str:
     bundled = Path(__file__).parent / "product" / "bin" / "paracc"
-    found = shutil.which(bundled if bundled.exists() else os.environ.get("PARACC") or "paracc")
+    found = shutil.which(str(bundled) if bundled.exists() else os.environ.get("PARACC") or "paracc")
     if not found:
         raise CompileError("there is no paracc on PATH; PARACC names one")
     return os.path.realpath(found)

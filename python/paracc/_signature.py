@@ -49,7 +49,7 @@ class Parameter:
             raise ArgumentError(f"{self.name} must be {wanted}, not {type(value).__name__}")
         if self.is_real:
             return float(value)
-        number = int(value)  # type: ignore[call-overload]
+        number = int(value)
         least = 0 if self.type == "ulong" else -2**63
         if not least <= number < least + 2**64:
             raise ArgumentError(f"{self.name} = {number} is out of range for its type, {self.type}")

@@ -45,8 +45,8 @@ def common_device(signature: Signature, arguments: Arguments) -> Any:
             raise ArgumentError(f"{signature.name}: matrix {name} is on {arguments[name].device}, "
                                 f"but {names[0]} is on {device}")
         if arguments[name].layout != torch.strided or device.type not in ("cpu", "cuda", "meta"):
-            raise ArgumentError(f"{signature.name}: matrix {name} must be a strided tensor on a CPU "
-                                f"or a CUDA device, not {arguments[name].layout} on {device}")
+            raise ArgumentError(f"{signature.name}: matrix {name} must be a strided tensor on a "
+                                f"CPU or a CUDA device, not {arguments[name].layout} on {device}")
     return device
 
 

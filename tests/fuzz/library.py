@@ -34,7 +34,7 @@ class Builder:
             return
         (folder / "common.h").write_text("#include <parac/generated.cuh>\n")
         self.compile(*self.compile_flags, "-fpch-instantiate-templates", "-x", "c++-header",
-                   "common.h", "-o", "common.pch")
+                     "common.h", "-o", "common.pch")
 
     def compile(self, *words: str) -> None:
         execute([*self.compiler, *words], self.folder)

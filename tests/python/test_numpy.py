@@ -93,7 +93,8 @@ def test_overlap_is_judged_as_numpy_judges_it(ops):
             outcome = "runs"
         except paracc.ArgumentError as error:
             outcome = "repeats" if "its elements" in str(error) else "overlaps"
-        repeats = np.unique(np.add.outer(*map(np.multiply, map(range, y.shape), y.strides))).size < 12
+        offsets = np.add.outer(*map(np.multiply, map(range, y.shape), y.strides))
+        repeats = np.unique(offsets).size < 12
         assert outcome == "repeats" or (not repeats and
                                         (outcome == "overlaps") == np.shares_memory(x, y))
         outcomes.add(outcome)

@@ -47,7 +47,7 @@ def test_rms_norm(columns, has_weight):
 
 def test_rotary_embedding_of_a_slice():
     projected = leaf(2, 19, 3, 4, 24)
-    angles = torch.arange(19.0, device=DEVICE)[:, None] / 100**torch.linspace(0, 1, 12, device=DEVICE)
+    angles = (torch.arange(19.0)[:, None] / 100**torch.linspace(0, 1, 12)).to(DEVICE)
     cosine, sine = angles.cos(), angles.sin()
     first, second = projected[:, :, 1].chunk(2, -1)
     theirs = torch.cat([first * cosine[:, None] - second * sine[:, None],

@@ -34,7 +34,8 @@ def check_installed(requirement, folder):
     assert run(python, "-c", PROGRAM, folder=folder, env=env) == "[2 4]\n"
     assert "__global__" in run(python.with_name("paracc"), "twice.parac", "-o", "-", folder=folder)
     binary, = folder.glob("an env/lib/*/site-packages/paracc/product/bin/paracc")
-    borrowed = {line.split()[0].split(".")[0] for line in run("ldd", binary, folder=folder).split("\n")
+    needs = run("ldd", binary, folder=folder).splitlines()
+    borrowed = {line.split()[0].split(".")[0] for line in needs
                 if "=>" in line and str(folder) not in line}
     assert borrowed <= {"libc", "libm", "libgcc_s", "libstdc++", "libdl", "libpthread", "librt"}
 
