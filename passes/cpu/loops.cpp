@@ -73,7 +73,7 @@ For with_plain_bounds(For loop, std::vector<Stmt>& before) {
 }
 
 Expr even_width(const For& loop, std::vector<Stmt>& before) {
-  const Expr widest = integer(widest_tile);
+  Expr widest = integer(widest_tile);
   const Expr trips = maximum(trip_count(loop), integer(1));
   if (!is_harmless(trips) || !is_stable(trips)) return widest;
   const Expr whole_vectors = integer(16);

@@ -100,7 +100,7 @@ Stmt in_turns(const For& loop, const std::vector<Expr>& ahead, SourceRange range
 }
 
 Stmt reducing(const For& loop, const std::vector<Expr>& ahead, SourceRange range) {
-  const Stmt plain = make(loop, range);
+  Stmt plain = make(loop, range);
   // A C++ compiler may reorder these itself, and does a short loop better.
   const auto is_exact = [](const Reduction& each) { return is_integer(each.values[0]->type); };
   if (std::ranges::all_of(loop.parallelism->reductions, is_exact) && !writes_matrix(loop.body) &&

@@ -113,7 +113,7 @@ class Threader {
   }
 
   Expr turns_of(const For& loop, const Uses& nest) const {
-    const Expr turns = facts_.upper_bound(trip_count(loop), [&](const Symbol& symbol) {
+    Expr turns = facts_.upper_bound(trip_count(loop), [&](const Symbol& symbol) {
       return !nest.declared.contains(symbol) && !nest.written.contains(symbol);
     });
     const bool is_useful =

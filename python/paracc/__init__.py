@@ -8,13 +8,10 @@ from typing import Iterable, Mapping
 
 from ._compiler import DEVICES, Source
 from ._errors import ArgumentError, CompileError, CompileWarning, Error, RunError
-from ._kernel import Kernel, Module
+from ._kernel import Kernel, Module, module_of
 
 __all__ = ["ArgumentError", "CompileError", "CompileWarning", "Error", "Kernel", "Module",
            "RunError", "load"]
-
-# A PyTorch operator can be defined only once, so equal sources share a module.
-_modules: dict[str, Module] = {}
 
 
 def load(path: str | os.PathLike[str], *, device: str | None = None,
@@ -37,6 +34,4 @@ def load(path: str | os.PathLike[str], *, device: str | None = None,
     source = Source(os.path.abspath(path), flags, device)
     if source.warnings:
         warnings.warn(source.warnings, CompileWarning, stacklevel=2)
-    if source.digest not in _modules:
-        _modules[source.digest] = Module(source)
-    return _modules[source.digest]
+    return module_of(source)

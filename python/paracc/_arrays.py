@@ -34,6 +34,14 @@ class Arrays:
     def shares_memory(self, one: Any, other: Any) -> bool:
         return bool(np.shares_memory(one, other))
 
+    def may_repeat_elements(self, array: Any) -> bool:
+        reach = array.itemsize
+        for stride, extent in sorted(zip(map(abs, array.strides), array.shape)):
+            if extent > 1 and stride < reach and array.size > 0:
+                return True
+            reach += stride * (extent - 1)
+        return False
+
     def is_dense(self, array: Any) -> bool:
         return bool(array.flags.c_contiguous)
 

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 
 from ._errors import ArgumentError
-from ._kernel import returned
+from ._kernel import Kernel, returned
 from ._signature import Arguments, Parameter
 from ._tensors import dtype_of
-from ._torch import Body, Operators, Schema, as_list
+from ._torch import Body, Schema, as_list
 
 
 def gradient_name(matrix: Parameter) -> str:
@@ -20,9 +20,10 @@ def gradient_name(matrix: Parameter) -> str:
 class Differentiable:
     """Autograd takes only operators that change nothing, so this returns new `inout` matrices."""
 
-    def __init__(self, forward: Operators, backward: Operators) -> None:
-        self._forward = forward
-        self._backward = backward
+    def __init__(self, forward_kernel: Kernel, backward_kernel: Kernel) -> None:
+        self._kernels = forward_kernel, backward_kernel
+        self._forward = forward = forward_kernel._torch()
+        self._backward = backward = backward_kernel._torch()
         self._signature = signature = forward.signature
         self._states = [each for each in signature.inputs if each.role == "inout"]
         self._check_names()
@@ -32,6 +33,12 @@ class Differentiable:
             suffix, len(signature.outputs) + len(self._states), self._on_copies(forward.run),
             self._on_copies(forward.empty_outputs))
         self.operator.register_autograd(self._gradients, setup_context=self._save)
+
+    def __deepcopy__(self, memo: Any) -> Differentiable:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel.with_backward, self._kernels
 
     def __call__(self, /, *positional: Any, **named: Any) -> Any:
         signature = self._signature

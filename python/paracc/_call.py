@@ -94,6 +94,9 @@ class Call:
             self._pass_copy(slot, parameter)
 
     def _check_apart(self, matrix: Parameter) -> None:
+        if matrix.is_written and self.arrays.may_repeat_elements(self.given[matrix.name]):
+            raise ArgumentError(f"{self.name}: matrix {matrix.name} is written, so its elements "
+                                "may not overlap")
         for other in self.instance.parameters:
             if (other is not matrix and other.is_matrix and (matrix.is_written or other.is_written)
                     and self.given.get(other.name) is not None

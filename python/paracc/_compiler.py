@@ -40,6 +40,16 @@ def contents_of(paths: list[str]) -> str | None:
         return None
 
 
+def namesakes_of(files: list[str], flags: list[str]) -> list[str]:
+    """The files that an include might find. A new one may hide the one that it found before."""
+    folders = sorted({Path(file).parent for file in files}
+                     | {Path(flag[2:]) for flag in flags if flag.startswith("-I")})
+    names = {Path(file).relative_to(folder) for file in files for folder in folders
+             if Path(file).is_relative_to(folder)}
+    return [str(folder / name) for folder in folders for name in sorted(names)
+            if os.path.exists(folder / name)]
+
+
 class Source:
     """A file with its flags. `instances` describes each kernel with each choice of types."""
 
@@ -79,13 +89,14 @@ class Source:
                           or f"paracc ended with status {done.returncode}")
         return done
 
-    @staticmethod
-    def _remembered(record_file: Path) -> Any:
+    def _remembered(self, record_file: Path) -> Any:
         try:
             record = json.loads(record_file.read_bytes())
         except (OSError, ValueError):
             return None
-        return record if contents_of(record["files"]) == record["contents"] else None
+        is_fresh = (contents_of(record["files"]) == record["contents"]
+                    and namesakes_of(record["files"], self.flags) == record["namesakes"])
+        return record if is_fresh else None
 
     def _described(self, record_file: Path) -> Any:
         done = self._execute("python", ["--device", self.device] if self.device else [],
@@ -93,7 +104,7 @@ class Source:
         instances, *names = done.stdout.split(b"\0")
         files = [os.fsdecode(name) for name in names]
         record = {"files": files, "contents": contents_of(files),
-                  "instances": json.loads(instances),
+                  "namesakes": namesakes_of(files, self.flags), "instances": json.loads(instances),
                   "warnings": done.stderr.decode(errors="replace").rstrip()}
         try:
             record_file.parent.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,8 @@ from ._errors import ArgumentError
 
 def quotient(left: Any, right: Any) -> Any:
     """C's division, which truncates."""
+    if right == 0:
+        raise ArgumentError("an extent divides by zero")
     return left // right if bool(left >= 0) == bool(right > 0) else -(-left // right)
 
 
@@ -24,6 +26,12 @@ OPERATIONS: dict[tuple[str, int], Callable[..., Any]] = {
     ("==", 2): operator.eq, ("!=", 2): operator.ne, ("min", 2): min, ("max", 2): max,
     ("clamp", 3): lambda value, low, high: min(max(value, low), high),
 }
+
+
+def names_in(tree: Any) -> list[str]:
+    if isinstance(tree, list):
+        return [name for operand in tree[1:] for name in names_in(operand)]
+    return [tree] if isinstance(tree, str) else []
 
 
 def evaluate(tree: Any, values: dict[str, Any]) -> Any:

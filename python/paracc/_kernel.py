@@ -22,6 +22,7 @@ class Kernel:
     """Takes the `in` and `inout` matrices and the scalars, and returns the `out` matrices."""
 
     def __init__(self, source: Source, signature: Signature) -> None:
+        self._source = source
         self._signature = signature
         self._runner = Runner(source, signature)
         self._operators: Operators | None = None
@@ -32,6 +33,12 @@ class Kernel:
 
     def __repr__(self) -> str:
         return f"<paracc kernel {self._signature}>"
+
+    def __deepcopy__(self, memo: Any) -> Kernel:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return getattr, (module_of(self._source), self._signature.name)
 
     def __call__(self, /, *positional: Any, **named: Any) -> Any:
         arguments = self._signature.bind(positional, named)
@@ -47,7 +54,7 @@ class Kernel:
 
     @property
     def operator(self) -> Any:
-        """The torch.library operator. It takes the same arguments, but no `out` matrix."""
+        """The torch.library operator. It takes every input, absent or not, but no `out` matrix."""
         return self._torch().returning
 
     def with_backward(self, backward: Kernel) -> Callable[..., Any]:
@@ -58,7 +65,7 @@ class Kernel:
         """
         from ._autograd import Differentiable
         if backward not in self._pairs:
-            self._pairs[backward] = Differentiable(self._torch(), backward._torch())
+            self._pairs[backward] = Differentiable(self, backward)
         return self._pairs[backward]
 
     def _torch(self) -> Operators:
@@ -98,13 +105,35 @@ class Module:
                 Instance(number, each["types"], parameters))
         for name, all_types in instances.items():
             setattr(self, name, Kernel(source, Signature(name, all_types)))
+        self.__source = source
         self.__file = Path(source.path).name
         self.__names = ", ".join(instances) or "none"
 
     def __repr__(self) -> str:
         return f"<paracc module {self.__file} with {self.__names}>"
 
+    def __deepcopy__(self, memo: Any) -> Module:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reloaded, (self.__source.path, self.__source.flags, self.__source.device)
+
     def __getattr__(self, name: str) -> Kernel:
         if name.startswith("_"):
             raise AttributeError(name)
         raise AttributeError(f"{self.__file} has no kernel {name}; it has {self.__names}")
+
+
+# A PyTorch operator can be defined only once, so equal sources share a module.
+_modules: dict[str, Module] = {}
+
+
+def module_of(source: Source) -> Module:
+    if source.digest not in _modules:
+        _modules[source.digest] = Module(source)
+    return _modules[source.digest]
+
+
+def reloaded(path: str, flags: list[str], device: str | None) -> Module:
+    """Users' pickles name this function, so its name and parameters must last."""
+    return module_of(Source(path, flags, device))

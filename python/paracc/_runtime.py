@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ctypes
+import os
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
 from typing import Any, Sequence
 
 from ._errors import ArgumentError, CompileError, RunError
 
 HOST, CUDA = 1, 2
+OMP_PAUSE_SOFT = 1
 MAX_RANK = 8
 LAST_REFUSAL = 3  # the statuses up to this one blame the arguments
 
@@ -59,9 +61,13 @@ class Library:
 
     def __init__(self, path: str) -> None:
         try:
-            entry = ctypes.CDLL(path).parac_module_run_kernel
+            library = ctypes.CDLL(path)
         except OSError as error:
             raise CompileError(f"cannot load the compiled kernel: {error}") from error
+        if hasattr(library, "omp_pause_resource_all"):
+            # A child would wait for ever for threads that it does not have. They restart on demand.
+            os.register_at_fork(before=lambda: library.omp_pause_resource_all(OMP_PAUSE_SOFT))
+        entry = library.parac_module_run_kernel
         entry.restype = POINTER(Table)
         self.table = entry().contents
         self.kernel = self.table.kernels[0]

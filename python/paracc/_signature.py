@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Callable
 
 from ._errors import ArgumentError
-from ._extents import evaluate
+from ._extents import evaluate, names_in
 
 Arguments = dict[str, Any]
 
@@ -78,6 +78,12 @@ class Instance:
             for extent, given in zip(matrix.extents, array.shape):
                 if isinstance(extent, str) and values[extent] is None:
                     values[extent] = given
+        needed = [extent for each in self.parameters if not each.is_optional
+                  for extent in each.extents]
+        for matrix in self.parameters:
+            if arguments.get(matrix.name, matrix if matrix.role == "out" else None) is None:
+                values.update({name: 0 for extent in matrix.extents for name in names_in(extent)
+                               if values[name] is None and name not in needed})
         return values
 
     def shape_of(self, matrix: Parameter, arguments: Arguments) -> list[Any]:

@@ -6,6 +6,7 @@ import keyword
 from typing import Any, Callable
 
 import torch
+from torch.autograd import forward_ad
 
 from ._call import Runner
 from ._errors import ArgumentError
@@ -81,6 +82,7 @@ class Operators:
     def run(self, arguments: Arguments) -> list[Any]:
         device = common_device(self.signature, arguments)
         if device.type != "cuda":
+            torch.get_num_threads()  # which is when a new thread takes over PyTorch's setting
             return self.runner.run(Tensors(device), arguments)
         with torch.cuda.device(device):
             return self.runner.run(Tensors(device), arguments)
@@ -108,6 +110,9 @@ class Operators:
             elif not isinstance(value, torch.Tensor):
                 raise ArgumentError(f"{self.signature.name}: matrix {each.name} is a "
                                     f"{type(value).__name__}, among PyTorch tensors")
+            elif forward_ad.unpack_dual(value).tangent is not None:
+                raise ArgumentError(f"{self.signature.name}: matrix {each.name} has a tangent, "
+                                    "but a kernel has no forward-mode derivative")
         common_device(self.signature, result)
         return result
 

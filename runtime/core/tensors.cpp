@@ -47,14 +47,14 @@ bool mentions(std::string_view extent, std::string_view name) {
   return false;
 }
 
-bool only_absent_matrices_have(const Call& call, const char* size) {
+// An absent matrix has the size, and no matrix that a call must have would be empty for it.
+bool is_zero_by_default(const Call& call, const char* size) {
   bool is_found = false;
   for (size_t position = 0; position < call.count; ++position) {
     const parac_parameter& matrix = call.parameter(position);
     for (int axis = 0; axis < matrix.rank; ++axis) {
-      if (!mentions(matrix.extents[axis], size)) continue;
-      if (call.is_present(position)) return false;
-      is_found = true;
+      if (!matrix.is_optional && std::strcmp(matrix.extents[axis], size) == 0) return false;
+      is_found |= !call.is_present(position) && mentions(matrix.extents[axis], size);
     }
   }
   return is_found;
@@ -82,7 +82,7 @@ int64_t bind_size(const Call& call, const parac_argument* arguments, size_t size
       source = matrix.name;
     }
   }
-  if (!value && !only_absent_matrices_have(call, name))
+  if (!value && !is_zero_by_default(call, name))
     fail(PARAC_INVALID_ARGUMENT, "no matrix fixes size %s, so it must be given", name);
   return value.value_or(0);
 }

@@ -1,4 +1,5 @@
 import os
+import pickle
 import subprocess
 import sys
 
@@ -96,3 +97,32 @@ def test_a_cache_that_cannot_be_written_says_so(source, monkeypatch):
     monkeypatch.setenv("PARACC_CACHE_DIR", str(source))
     with pytest.raises(paracc.CompileError, match="set PARACC_CACHE_DIR"):
         paracc.load(source)
+
+
+def test_a_new_file_hides_the_one_that_was_included(source, tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "by.parac").write_text("const int BY = 2;\n")
+    source.write_text(SCALE.replace("const int BY = 2;", '#include "by.parac"'))
+    assert paracc.load(source, include_dirs=[tmp_path / "lib"]).scale(X).tolist() == [0, 2, 4]
+    (tmp_path / "by.parac").write_text("const int BY = 3;\n")
+    assert paracc.load(source, include_dirs=[tmp_path / "lib"]).scale(X).tolist() == [0, 3, 6]
+
+
+def test_other_processes_take_a_kernel_by_fork_or_by_pickle(source):
+    script = """import multiprocessing, sys, numpy, paracc
+scale = paracc.load(sys.argv[1]).scale
+x = numpy.ones(10**6, "f")
+print(scale(x).sum())
+for method in "fork", "spawn":
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        print(pool.apply_async(scale, [x]).get(60).sum())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, source], text=True,
+                                      env={**os.environ, "OMP_NUM_THREADS": "2"})
+    assert list(map(float, printed.split())) == [2e6] * 3
+
+
+def test_a_stored_pickle_still_opens(source):
+    stored = (b"c__builtin__\ngetattr\n(cparacc._kernel\nreloaded\n(V%s\n(lNtRVscale\ntR."
+              % str(source).encode("raw_unicode_escape"))
+    assert pickle.loads(stored)(X).tolist() == [0, 2, 4]

@@ -193,3 +193,15 @@ def test_the_exponential_of_the_cpu_is_within_two_ulp(ops):
     special = ~np.isfinite(rounded)
     assert_array_equal(y[special], rounded[special])
     assert (np.abs(y - exact) / np.spacing(rounded))[~special].max() < 2
+
+
+def test_an_output_may_have_a_size_of_an_absent_input(ops):
+    x = np.float32([1, 2])
+    assert ops.append(x).tolist() == [1, 2]
+    assert ops.append(x, np.float32([7])).tolist() == [7, 1, 2]
+
+
+def test_a_big_endian_view_that_repeats_an_element_is_not_written(ops):
+    repeated = np.lib.stride_tricks.as_strided(np.zeros(1, ">f4"), [3], [0])
+    with pytest.raises(paracc.ArgumentError, match="sum is written, so its elements"):
+        ops.add_to(repeated, np.ones(3, np.float32))

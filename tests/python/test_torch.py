@@ -1,3 +1,7 @@
+import copy
+import os
+import pickle
+import threading
 from pathlib import Path
 
 import paracc
@@ -120,3 +124,39 @@ def test_a_call_follows_the_current_stream_into_a_graph(ops):
     assert x[0] == 4999
     graph.replay()
     assert x[0] == 0
+
+
+def test_shapes_without_data(ops):
+    x = torch.empty(6, device="meta")
+    assert ops.append(x).shape == (6,) and ops.append(x, x).shape == (12,)
+    with pytest.raises(paracc.ArgumentError, match="divides by zero"):
+        ops.heads(x, 0)
+
+
+def test_forward_mode_is_refused(ops):
+    x = randn(2, 3)
+    for kernel in (ops.softmax, ops.softmax.with_backward(ops.softmax_backward)):
+        with pytest.raises(paracc.ArgumentError, match="x has a tangent"):
+            torch.func.jvp(kernel, (x,), (x,))
+
+
+def test_a_model_with_kernels_is_copied_and_pickled(ops):
+    model = torch.nn.Module()
+    model.parts = (ops, ops.softmax, ops.softmax.with_backward(ops.softmax_backward))
+    model.parts[2](randn(2, 3))
+    assert copy.deepcopy(model).parts == pickle.loads(pickle.dumps(model)).parts == model.parts
+
+
+def test_a_new_thread_keeps_to_the_threads_that_pytorch_allows(ops):
+    def count_new_threads():
+        before = set(os.listdir("/proc/self/task"))
+        ops.exponential(x)
+        started.append(set(os.listdir("/proc/self/task")) - before)
+
+    x, started, allowed = torch.ones(10**6), [], torch.get_num_threads()
+    torch.set_num_threads(1)
+    thread = threading.Thread(target=count_new_threads)
+    thread.start()
+    thread.join()
+    torch.set_num_threads(allowed)
+    assert started == [set()]
