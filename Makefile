@@ -4,6 +4,7 @@
 #   make test     build and run every test
 #   make bench    the samples beside NVIDIA's libraries
 #   make bench-cpu  the CPU target beside PyTorch
+#   make bench-storage  reads of a file into device memory, beside fio
 #   make wheel    the Python package, in dist
 #   make install  copy it under PREFIX, which is /usr/local by default
 #   make package  a .deb and a tarball, in build/packages
@@ -19,7 +20,7 @@ DIST ?= dist
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all tests test demo bench bench-cpu bench-kit pytorch wheel install package lint format clean
+.PHONY: all tests test demo bench bench-cpu bench-storage bench-kit pytorch wheel install package lint format clean
 
 install = $(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-packages $1)
 
@@ -45,6 +46,7 @@ all:
 
 tests:
 	@$(call install,build test)
+	@$(if $(filter no,$(INSTALL_PACKAGES)),:,scripts/install-cufile "$(BUILD)")
 	@$(call build,-DPARACC_TESTS=ON)
 
 pytorch:
@@ -65,6 +67,10 @@ bench: all
 
 bench-cpu: all pytorch
 	PARACC="$(BUILD)/bin/paracc" PYTHONPATH=python "$(BUILD)/python/bin/python" benchmarks/cpu/run.py $(ARGS)
+
+bench-storage: all
+	@$(call install,storage)
+	+@$(call make_out_of_tree,benchmarks/storage,run)
 
 bench-kit: all
 	+@$(call make_out_of_tree,benchmarks,kit)

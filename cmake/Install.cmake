@@ -2,7 +2,7 @@
 
 set(tree ${PROJECT_BINARY_DIR})
 install(TARGETS paracc RUNTIME DESTINATION bin)
-install(TARGETS parac parac_sim ARCHIVE DESTINATION lib)
+install(TARGETS parac parac_sim parac_storage ARCHIVE DESTINATION lib)
 install(FILES ${tree}/bin/paracc-cc ${tree}/bin/paracc-c++ DESTINATION bin)
 install(DIRECTORY ${tree}/include/ DESTINATION include)
 install(DIRECTORY ${tree}/lib/cmake ${tree}/lib/pkgconfig DESTINATION lib)

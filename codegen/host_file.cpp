@@ -26,6 +26,24 @@ std::string argument_of(const ir::Capture& capture) {
                                                      : text;
 }
 
+std::string file_call(const Step& step) {
+  const ir::FileAccess& file = step.file;
+  std::string call = fmt::format("parac_storage_directive({}, {}, {:d}, PARAC_TEXT(({})), {}",
+                                 quoted(place_of(step.range)), static_cast<int>(file.action),
+                                 !file.status.empty(), file.path, file.matrices.size());
+  for (const ir::StoredMatrix& matrix : file.matrices) {
+    // The runtime numbers the types in the same order.
+    call += fmt::format(", PARAC_TEXT(({})), {}, {}, {}, {}", matrix.tensor, matrix.section.begin,
+                        matrix.section.end, static_cast<int>(matrix.type), matrix.extents.size());
+    for (const std::string& extent : matrix.extents)
+      call += fmt::format(", PARAC_CAST(long, {})", extent);
+  }
+  call += ")";
+  return file.status.empty()
+             ? call
+             : fmt::format("({0}) = PARAC_CAST(__typeof__({0}), {1})", file.status, call);
+}
+
 class Editor {
  public:
   Editor(const ir::HostFile& file, const ir::FlowPlan& plan, const RegionNames& names)
@@ -85,6 +103,8 @@ class Editor {
                as_code(section_call("update", step, section.goes_to_device ? 1 : 0, section),
                        step.form));
       }
+    } else if (step.kind == Kind::File) {
+      insert(step.before, as_code(file_call(step), step.form));
     } else {
       for (const Step& part : step.parts) visit(part);
     }

@@ -8,7 +8,7 @@ configure_file(build_settings.h.in ${generated}/driver/build_settings.h @ONLY)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp cc/*.cpp check/*.cpp profile/*.cpp tune/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 paracc_library(driver SOURCES ${sources}
-  USES paracc_frontend paracc_passes paracc_codegen parac ${CMAKE_DL_LIBS})
+  USES paracc_frontend paracc_passes paracc_codegen parac_storage parac ${CMAKE_DL_LIBS})
 target_link_libraries(paracc_driver PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(paracc_driver PUBLIC ${generated})
 target_include_directories(paracc_driver SYSTEM PRIVATE ${PARACC_XXHASH_INCLUDE})
@@ -24,7 +24,7 @@ add_dependencies(paracc parac_sim)
 
 # The reader of C calls into paracc. The runtime stays hidden, or a loaded kernel would use ours.
 set_target_properties(paracc PROPERTIES ENABLE_EXPORTS ON)
-target_link_options(paracc PRIVATE LINKER:--exclude-libs,libparac.a)
+target_link_options(paracc PRIVATE LINKER:--exclude-libs,libparac.a:libparac_storage.a)
 if(TARGET paracc_clang_reader)
   add_dependencies(paracc paracc_clang_reader)
 endif()

@@ -100,27 +100,31 @@ std::string with_numpy_name(ir::Type type) {
 }
 
 // Reads the file of a matrix, and keeps the candidates that take its type.
-Matrix read_matrix(const fs::path& path, size_t position, Candidates& candidates) {
+Matrix read_matrix(const MatrixFile& file, size_t position, Candidates& candidates) {
   const ir::Function& kernel = *candidates[0];
   const std::string& name = kernel.parameters[position]->name;
+  const auto name_of = [&](ir::Type type) {
+    return file.tensor ? std::string(ir::name_of(type)) : with_numpy_name(type);
+  };
   std::vector<std::string> types;
   for (const ir::Function* candidate : candidates) {
-    types.push_back(with_numpy_name(candidate->parameters[position]->type));
+    types.push_back(name_of(candidate->parameters[position]->type));
   }
   const std::string wanted =
       fmt::format("{} of {} must hold {}", name, kernel.name, listed(types, "or"));
-  if (path.empty()) refuse("{}= names no file; {}", name, wanted);
+  if (file.path.empty()) refuse("{}= names no file; {}", name, wanted);
   try {
-    Matrix matrix = parse_npy(read_file(path));
+    Matrix matrix = file.read();
     std::erase_if(candidates, [&](const ir::Function* candidate) {
-      return npy_type(candidate->parameters[position]->type) != matrix.type;
+      const ir::Type type = candidate->parameters[position]->type;
+      return type != matrix.type && npy_type(type) != matrix.type;
     });
     if (candidates.empty()) {
-      refuse("{} holds {}, but {}", path.string(), with_numpy_name(matrix.type), wanted);
+      refuse("{} holds {}, but {}", file.word(), name_of(matrix.type), wanted);
     }
     return matrix;
   } catch (const NpyError& error) {
-    refuse("{} {}; {}", path.string(), error.what(), wanted);
+    refuse("{} {}; {}", file.word(), error.what(), wanted);
   }
 }
 
@@ -129,8 +133,8 @@ void drop_unnamed_roundings(Candidates& candidates, const Candidates& named,
                             const std::vector<Argument>& arguments) {
   const auto rounds_a_file = [&](const ir::Function* candidate) {
     return std::ranges::any_of(candidate->parameters, [&](const ir::Symbol& parameter) {
-      return npy_type(parameter->type) != parameter->type &&
-             arguments[&parameter - candidate->parameters.data()].matrix;
+      const auto& matrix = arguments[&parameter - candidate->parameters.data()].matrix;
+      return matrix && matrix->type != parameter->type;
     });
   };
   if (std::ranges::none_of(candidates, rounds_a_file)) return;
@@ -186,8 +190,8 @@ std::vector<Argument> read_files(Candidates& candidates, const Assignments& assi
   for (size_t position = 0; position < any.parameters.size(); ++position) {
     const auto given = assignments.find(any.parameters[position]->name);
     if (given == assignments.end() || !any.parameters[position]->is_matrix()) continue;
-    arguments[position].file = given->second;
-    arguments[position].matrix = read_matrix(given->second, position, candidates);
+    arguments[position].file = MatrixFile::named(given->second, given->first);
+    arguments[position].matrix = read_matrix(arguments[position].file, position, candidates);
   }
   drop_unnamed_roundings(candidates, named, arguments);
   return arguments;

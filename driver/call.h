@@ -1,7 +1,7 @@
 // One call of a kernel, as NAME=VALUE arguments describe it.
 #pragma once
 
-#include "driver/matrix.h"
+#include "driver/matrix_file.h"
 #include "driver/program.h"
 
 namespace paracc::driver {
@@ -10,7 +10,7 @@ struct Argument {
   ir::Symbol symbol;
   std::optional<ir::Value> value;  // a scalar or a size
   std::optional<Matrix> matrix;
-  fs::path file;  // that the matrix came from
+  MatrixFile file;  // that the matrix came from
 };
 
 struct Call {

@@ -12,11 +12,11 @@ namespace {
 [[noreturn]] void refuse_call(const Call& call, std::string_view message) {
   std::vector<ir::Note> notes;
   for (const Argument& argument : call.arguments) {
-    if (argument.file.empty()) continue;
+    if (argument.file.path.empty()) continue;
     std::string shape;
     for (const int64_t extent : argument.matrix->shape) shape += fmt::format("[{}]", extent);
     notes.push_back({.text = fmt::format("{}{} comes from {}", argument.symbol->name, shape,
-                                         argument.file.string())});
+                                         argument.file.word())});
   }
   throw Failure(ExitStatus::BadInput, ir::render_error({}, message, notes));
 }

@@ -37,7 +37,7 @@ Values values_of(const Call& call) {
     if (!argument.matrix) continue;
     const auto extents = argument.symbol->declared_extents();
     if (argument.matrix->shape.size() != extents.size())
-      refuse("{} has {} dimensions, and {} has {}", argument.file.string(),
+      refuse("{} has {} dimensions, and {} has {}", argument.file.word(),
              argument.matrix->shape.size(), argument.symbol->name, extents.size());
     for (size_t axis = 0; axis < extents.size(); ++axis) {
       const ir::Symbol& size = extents[axis]->symbol;

@@ -41,8 +41,8 @@ void write_results(Call call, const std::string& report, const Program& program,
     // To name the folder that an inout matrix came from is to ask for an update in place.
     std::error_code missing;
     const bool in_place =
-        written && !options.out_dir.empty() && fs::equivalent(result, argument.file, missing);
-    if (!in_place) inputs.push_back(argument.file);
+        written && !options.out_dir.empty() && fs::equivalent(result, argument.file.path, missing);
+    if (!in_place) inputs.push_back(argument.file.path);
   }
   if (!options.report.empty()) outputs.push_back({options.report, report});
   write_outputs(outputs, inputs);

@@ -113,7 +113,8 @@ Toolchain toolchain_for(const Target& target) {
   Words& includes = toolchain.include_flags;
   includes.push_back("-I" + installed("include").string());
   toolchain.compile_flags.insert(toolchain.compile_flags.end(), includes.begin(), includes.end());
-  toolchain.link_flags.insert(toolchain.link_flags.begin(), archive);
+  toolchain.link_flags.insert(toolchain.link_flags.begin(),
+                              {installed("lib/libparac_storage.a"), archive});
   toolchain.runtime.insert(toolchain.runtime.end(), {archive, installed("include/parac")});
   return toolchain;
 }

@@ -81,6 +81,22 @@ struct Section {
   std::optional<std::vector<std::string>> reads;
 };
 
+// A matrix of `load` or `save`. All but its type is C.
+struct StoredMatrix {
+  Section section;
+  std::string tensor;  // its name in the file
+  Type type = Type::UChar;
+  std::vector<std::string> extents;
+};
+
+struct FileAccess {
+  enum class Action : uint8_t { Load, Save, SaveAsync };  // as in parac/regions.h
+  Action action = Action::Load;
+  std::string path;    // C
+  std::string status;  // C for the variable that gets it, or empty
+  std::vector<StoredMatrix> matrices;
+};
+
 // An object whose life ends with its block, and which a region might have copied.
 struct Local {
   uint32_t declared_at = 0;
@@ -107,6 +123,7 @@ struct Step {
     Jump,      // out of `scopes_left` Sequences, or with -1 to anywhere
     Data,      // `sections` are resident through the one part
     Update,
+    File,  // `load` or `save`
   };
   enum class Form : uint8_t {
     Statement,
@@ -130,6 +147,7 @@ struct Step {
   int scopes_left = 0;
   std::vector<Local> locals;
   std::vector<Section> sections;
+  FileAccess file;
 };
 
 // One that has directives, or calls one that has regions.

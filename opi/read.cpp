@@ -187,7 +187,8 @@ const ClauseFacts& facts_named(ir::SourceRange name) {
   names.emplace_back("when");
   std::string note = "a clause is one of " + ir::alternatives(names);
   if (name.text() == "tune") note = "tune stands for a value, as in threads(tune(128, 256))";
-  if (name.text() == "kernel" || name.text() == "data" || name.text() == "update") {
+  if (name.text() == "kernel" || name.text() == "data" || name.text() == "update" ||
+      name.text() == "load" || name.text() == "save") {
     note = "that directive is for C and C++ files";
   }
   refuse(Id::UnknownClause, name,

@@ -35,3 +35,4 @@ target_link_libraries(parac PRIVATE paracc_warnings Boost::headers)
 add_dependencies(parac parac_headers)
 
 add_subdirectory(sim)
+add_subdirectory(storage)

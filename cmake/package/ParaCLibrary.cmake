@@ -37,7 +37,7 @@ function(_parac_add_gpu_runtime)
   find_library(cudart cudart_static HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED NO_CACHE)
   add_library(ParaC::gpu INTERFACE IMPORTED GLOBAL)
   target_include_directories(ParaC::gpu INTERFACE "${tree}/lib/paracc/include")
-  target_link_libraries(ParaC::gpu INTERFACE
+  target_link_libraries(ParaC::gpu INTERFACE "${tree}/lib/libparac_storage.a"
     "${tree}/lib/libparac.a" "${cudart}" rt -pthread ${CMAKE_DL_LIBS} stdc++ m)
   set_target_properties(ParaC::gpu PROPERTIES PARAC_NVCC "${CUDAToolkit_NVCC_EXECUTABLE}"
     INTERFACE_PARAC_DEVICE gpu COMPATIBLE_INTERFACE_STRING PARAC_DEVICE)

@@ -143,7 +143,7 @@ Words device_flags(const Command& command, const Needs& needs) {
     }
     return joined({cuda_library_folders(*nvcc), {"-lcudart_static", "-lrt", "-pthread", "-ldl"}});
   }
-  if (needs.device == Device::Cpu) return {"-fopenmp"};
+  if (needs.device == Device::Cpu) return {"-fopenmp", "-ldl"};
   check_simulator_can_link(command);
   Words flags = split_at(build_settings::sim_link_flags, ';');
   // It would change how the user's own symbols bind, and give each library a simulator of its own.
@@ -159,7 +159,7 @@ Needs needs_of_inputs(const Command& command, std::optional<Device> named) {
     const Binary binary(file);
     if (!binary.has("parac_")) continue;
     needs.runtime = true;
-    needs.data_regions |= binary.has("parac_data_");
+    needs.data_regions |= binary.has("parac_data_") || binary.has("parac_storage_");
     for (const Device device : {Device::Gpu, Device::Sim, Device::Cpu}) {
       if (!binary.has_symbol(marker_of(device))) continue;
       if (named && named != device) {
@@ -181,7 +181,8 @@ Needs needs_of_inputs(const Command& command, std::optional<Device> named) {
 Words runtime_flags(const Command& command, const Needs& needs) {
   if (command.stage != Stage::Link || command.has("-r") || !needs.runtime) return {};
   // An archive may have device code that this program leaves out, and then it gains no dependency.
-  Words flags = {"-Wl,--push-state,--as-needed,--no-whole-archive", installed("lib/libparac.a")};
+  Words flags = {"-Wl,--push-state,--as-needed,--no-whole-archive",
+                 installed("lib/libparac_storage.a"), installed("lib/libparac.a")};
   if (needs.device) append(flags, device_flags(command, needs));
   append(flags, {command.has("-static-libstdc++") ? "-l:libstdc++.a" : "-lstdc++", "-lm",
                  "-Wl,--pop-state"});

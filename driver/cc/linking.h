@@ -8,7 +8,7 @@ namespace paracc::driver::cc {
 
 struct Needs {
   bool runtime = false;
-  bool data_regions = false;  // the functions of <parac/data.h>
+  bool data_regions = false;  // the functions of <parac/data.h> or <parac/storage.h>
   std::optional<Device> device;
   fs::path device_witness;  // a file that was built for it
 };

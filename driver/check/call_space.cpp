@@ -99,7 +99,7 @@ void CallSpace::choose_start(uint64_t seed) {
     const auto extents = argument.symbol->declared_extents();
     if (extents.size() != argument.matrix->shape.size()) {
       refuse("{} must have rank {}, but {} has rank {}", argument.symbol->name, extents.size(),
-             argument.file.string(), argument.matrix->shape.size());
+             argument.file.word(), argument.matrix->shape.size());
     }
     for (size_t axis = 0; axis < extents.size(); ++axis) {
       const Symbol& size = extents[axis]->symbol;
@@ -133,11 +133,10 @@ void CallSpace::add_requirements() {
     for (size_t axis = 0; axis < symbol->declared_extents().size(); ++axis) {
       const Expr& extent = symbol->extents[axis];
       if (argument.matrix) {
-        require(
-            passes::equal(extent, ir::integer(argument.matrix->shape[axis])),
-            fmt::format("{} does not fit {}, whose shape is {}", declared, argument.file.string(),
-                        ir::reference::bracketed(argument.matrix->shape)),
-            symbol);
+        require(passes::equal(extent, ir::integer(argument.matrix->shape[axis])),
+                fmt::format("{} does not fit {}, whose shape is {}", declared, argument.file.word(),
+                            ir::reference::bracketed(argument.matrix->shape)),
+                symbol);
       } else if (!extent->is_read() || extent->symbol->role != ir::Role::Size) {
         require(passes::at_least(extent, ir::integer(0)), declared + " has a negative extent",
                 symbol);

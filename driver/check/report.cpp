@@ -97,8 +97,8 @@ std::string Report::command_for(const Survey& call, const CheckOptions& options,
   for (const Words& part : {types_of(subject_.inlined), assignments_of(call)})
     words.insert(words.end(), part.begin(), part.end());
   for (const Argument& argument : subject_.given.arguments) {
-    if (!argument.file.empty())
-      words.push_back(argument.symbol->name + "=" + argument.file.string());
+    if (!argument.file.path.empty())
+      words.push_back(argument.symbol->name + "=" + argument.file.word());
   }
   words.push_back(fmt::format("--device={}", name_of(device)));
   words.push_back(fmt::format("--seed={}", options.seed));

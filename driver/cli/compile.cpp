@@ -14,7 +14,7 @@ constexpr const char* footer = R"(Dependency files for make, as a C compiler wri
 
 Subcommands, each with a --help of its own:
   cc, c++                     Stand in for the C or C++ compiler, with regions on the GPU
-  run                         Run a kernel on .npy files
+  run                         Run a kernel on .npy or safetensors files
   check                       Compare the generated code with the program as written
   explain                     Say what is done with each loop, or print the schedule
   profile                     Show what each line costs, and the directive to try next

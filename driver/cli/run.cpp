@@ -10,12 +10,13 @@ that no file fixes, and T=TYPE if no file fixes a generic kernel's type.
 
 Examples:
   paracc run saxpy.parac a=2.5 x=x.npy y=y.npy --out-dir results
+  paracc run norm.parac x=x.npy gamma=model.safetensors:bn1.weight
   paracc run ops.parac --kernel softmax T=bfloat16 x=x.npy --device sim --report counts.json)";
 
 }  // namespace
 
 void run_command(const Words& words) {
-  Parser parser("paracc run", "Runs a kernel on .npy files.", footer);
+  Parser parser("paracc run", "Runs a kernel on .npy or safetensors files.", footer);
   RunOptions options;
   add_call(parser, options);
   add_device(parser, options.device, {"auto", "gpu", "sim", "cpu", "ref"});

@@ -36,7 +36,8 @@ void profile(const ProfileOptions& options) {
   if (!options.page.empty())
     outputs.push_back({options.page, as_page(summary, breakdown, workload.kernel())});
   std::vector<fs::path> inputs = program.files();
-  for (const Argument& argument : workload.subject.given.arguments) inputs.push_back(argument.file);
+  for (const Argument& argument : workload.subject.given.arguments)
+    inputs.push_back(argument.file.path);
   write_outputs(outputs, inputs);
 }
 

@@ -112,6 +112,12 @@ void report_out_of_reach(const Pragma& pragma, Unit& unit, ir::HostFile& file) {
   if (!pragma.is_work() || pragma.kind == Pragma::Kind::EndScop) return;
   std::vector<ir::Note> notes;
   if (unit.first_error) notes.push_back(*unit.first_error);
+  if (pragma.moves_file()) {
+    unit.diagnostics.report(ir::DiagnosticId::MisplacedDirective, pragma.range,
+                            fmt::format("load and save cannot stand in {}", pragma.out_of_reach),
+                            std::move(notes));
+    return;
+  }
   if (pragma.kind != Pragma::Kind::Data) {
     file.out_of_reach = pragma.range;
     notes.push_back({.text = "so that its code sees current values, no data directive of the "
@@ -128,6 +134,8 @@ void report_misplaced(const Pragma& pragma, Unit& unit) {
   using enum Pragma::Kind;
   const char* text = "this directive must stand before a whole statement of a function";
   if (pragma.kind == Update) text = "update must stand between the statements of a block";
+  if (pragma.moves_file())
+    text = "load and save must stand between the statements of a block, outside any region";
   if (pragma.kind == Scop) text = "this scop needs statements, and an endscop in the same block";
   if (pragma.kind == EndScop) text = "this endscop has no scop in the same block";
   if (pragma.kind == Loop) {

@@ -127,8 +127,7 @@ void HostStatements::translate_region(llvm::ArrayRef<const clang::Stmt*> code,
     for (const clang::Stmt* stmt : code) {
       walk(stmt, [&](const clang::Stmt* part) {
         for (Pragma* inner : unit_.pragmas_before(part->getBeginLoc())) {
-          using enum Pragma::Kind;
-          inner->is_claimed = inner->is_claimed || (inner->kind != Data && inner->kind != Update);
+          if (inner->kind != Pragma::Kind::Data && !inner->stands_alone()) inner->is_claimed = true;
         }
         return true;
       });

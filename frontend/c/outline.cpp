@@ -3,6 +3,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
+#include "frontend/c/file_access.h"
 #include "frontend/c/host_statements.h"
 #include "frontend/c/layout.h"
 #include "frontend/c/sections.h"
@@ -75,7 +76,7 @@ class Outliner {
     }
     ++depth_;
     for (Statements rest = items; !rest.empty();) {
-      if (has_braces) add_updates(rest[0], step);
+      if (has_braces) add_lone_directives(rest[0], step);
       const size_t count = length_of_item(rest, has_braces ? block : nullptr);
       step.parts.push_back(directed(rest.take_front(count)));
       step.parts.back().has_label =
@@ -84,29 +85,40 @@ class Outliner {
         host_.add_locals(without_labels(item), body, step.locals);
       rest = rest.drop_front(count);
     }
-    if (has_braces) add_updates(block->getRBracLoc(), step);
+    if (has_braces) add_lone_directives(block->getRBracLoc(), step);
     --depth_;
     return step;
   }
 
-  void add_update(Pragma& pragma, Form form, Step& into) {
-    if (pragma.kind != Pragma::Kind::Update || !unit_.is_in_main_file(pragma.at)) return;
+  void add_lone_directive(Pragma& pragma, Form form, Step& into) {
+    if (!pragma.stands_alone() || !unit_.is_in_main_file(pragma.at)) return;
     pragma.is_claimed = true;
-    into.parts.push_back({.kind = Kind::Update,
-                          .form = form,
-                          .range = pragma.range,
-                          .before = layout_.anchor_at(pragma),
-                          .end = unit_.begin_of(pragma.at),
-                          .sections = read_sections(pragma, function_, unit_)});
+    Step step{.kind = pragma.moves_file() ? Kind::File : Kind::Update,
+              .form = form,
+              .range = pragma.range,
+              .before = layout_.anchor_at(pragma),
+              .end = unit_.begin_of(pragma.at)};
+    if (pragma.moves_file()) {
+      step.file = read_file_access(pragma, data_regions_, function_, unit_);
+    } else {
+      step.sections = read_sections(pragma, function_, unit_);
+    }
+    into.parts.push_back(std::move(step));
   }
 
-  void add_updates(clang::SourceLocation token, Step& into) {
-    for (Pragma* pragma : unit_.pragmas_before(token)) add_update(*pragma, Form::Statement, into);
+  void add_lone_directives(clang::SourceLocation token, Step& into) {
+    for (Pragma* pragma : unit_.pragmas_before(token))
+      add_lone_directive(*pragma, Form::Statement, into);
   }
 
-  void add_updates(const clang::Stmt* next, Step& into) {
+  void add_lone_directives(const clang::Stmt* next, Step& into) {
     const Form form = isa<clang::DeclStmt>(next) ? Form::Declaration : Form::Statement;
-    for (Pragma* pragma : layout_.pragmas_of(next)) add_update(*pragma, form, into);
+    const size_t outer = data_regions_.size();
+    for (Pragma* pragma : layout_.pragmas_of(next)) {
+      if (pragma->kind == Pragma::Kind::Data) data_regions_.push_back(pragma);
+      add_lone_directive(*pragma, form, into);
+    }
+    data_regions_.resize(outer);
   }
 
   // A scop is one item, and so are the statements of one macro.
@@ -156,7 +168,9 @@ class Outliner {
     data.range = pragma->range;
     if (pragma->next == code[0]->getBeginLoc()) data.before = layout_.anchor_at(*pragma);
     data.sections = read_sections(*pragma, function_, unit_);
+    data_regions_.push_back(pragma);
     data.parts.push_back(directed(item));
+    data_regions_.pop_back();
     return data;
   }
 
@@ -221,12 +235,6 @@ class Outliner {
 
   void add_body(const clang::Stmt* body, Step& step, bool is_target) {
     if (body == nullptr) return;
-    // What `if constexpr` discards has the range of the text, and nothing in it.
-    const auto* block = dyn_cast<clang::CompoundStmt>(body);
-    if (step.kind == Kind::Choice && block != nullptr && block->body_empty() &&
-        function_->isTemplateInstantiation()) {
-      return;
-    }
     if (is_target) targets_.push_back({step.kind == Kind::Loop, depth_});
     step.parts.push_back(sequence(body));
     if (is_target) targets_.pop_back();
@@ -283,8 +291,13 @@ class Outliner {
     if (const auto* choice = dyn_cast<clang::IfStmt>(stmt)) {
       add_head({choice->getInit(), choice->getConditionVariableDeclStmt(), choice->getCond()},
                step);
-      add_body(choice->getThen(), step, false);
-      add_body(choice->getElse(), step, false);
+      // In an instance, what `if constexpr` discards has the range of the text, and nothing in it.
+      const auto kept = function_->isTemplateInstantiation()
+                            ? choice->getNondiscardedCase(*unit_.ast)
+                            : std::nullopt;
+      for (const clang::Stmt* side : {choice->getThen(), choice->getElse()}) {
+        if (!kept || *kept == side) add_body(side, step, false);
+      }
       add_head_locals({choice->getInit(), choice->getConditionVariableDeclStmt()}, stmt, step);
       return step;
     }
@@ -314,6 +327,7 @@ class Outliner {
   std::string obstacle_;
   int depth_ = 0;
   std::vector<Target> targets_;
+  std::vector<const Pragma*> data_regions_;  // around the statement in hand
   std::set<const clang::Stmt*> closed_scops_;
 };
 

@@ -34,6 +34,10 @@ class Handler : public clang::PragmaHandler {
         pragma.kind = Pragma::Kind::Data;
       } else if (takes("update", true)) {
         pragma.kind = Pragma::Kind::Update;
+      } else if (takes("load", true)) {
+        pragma.kind = Pragma::Kind::Load;
+      } else if (takes("save", true)) {
+        pragma.kind = Pragma::Kind::Save;
       } else {
         if (takes("kernel", false)) pragma.kind = Pragma::Kind::Kernel;
         pragma.promises = takes("parallel", true);

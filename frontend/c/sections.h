@@ -1,5 +1,4 @@
-// The clauses of `#pragma opi data` and `update`. Their expressions stay C, for the host's
-// compiler.
+// The clauses of `#pragma opi data` and `update`.
 #pragma once
 
 #include "frontend/c/unit.h"

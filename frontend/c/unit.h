@@ -26,7 +26,7 @@ struct Unsupported {
 };
 
 struct Pragma {
-  enum class Kind : uint8_t { Kernel, Scop, EndScop, Data, Update, Loop, Foreign };
+  enum class Kind : uint8_t { Kernel, Scop, EndScop, Data, Update, Load, Save, Loop, Foreign };
   Kind kind = Kind::Loop;
   clang::SourceLocation at;
   clang::SourceLocation next;  // the first token after it
@@ -39,6 +39,9 @@ struct Pragma {
   std::string_view out_of_reach;  // the kind of place where it stands, if nothing can be put there
 
   bool starts_region() const { return kind == Kind::Kernel || kind == Kind::Scop; }
+  bool moves_file() const { return kind == Kind::Load || kind == Kind::Save; }
+  // Whether it acts at its own place, rather than on the next statement.
+  bool stands_alone() const { return kind == Kind::Update || moves_file(); }
   // Whether the host's code must do something for it.
   bool is_work() const { return kind != Kind::Loop && kind != Kind::Foreign; }
   bool is_openmp() const { return kind == Kind::Foreign && words[0] == "omp"; }

@@ -96,6 +96,10 @@ class Planner {
   bool follow(Step& step, bool is_live) {
     switch (step.kind) {
       case Kind::Region: return step.code != nullptr;
+      case Kind::File:
+        // Its path and its bounds may read anything.
+        if (is_live) plan_[&step].before = {{Action::Flush, "the host may touch it, for a file"}};
+        return false;
       case Kind::Update:
       case Kind::Data: return follow_all(step.parts, is_live && follow_sections(step));
       case Kind::Sequence: return follow_block(step, is_live);

@@ -260,6 +260,20 @@ class Accountant {
     }
   }
 
+  void visit_file(const Step& step) {
+    const bool loads = step.file.action == FileAccess::Action::Load;
+    for (const StoredMatrix& matrix : step.file.matrices) {
+      const std::string& name = matrix.section.name;
+      if (!resident_.contains(name)) continue;
+      say(step.range, name,
+          loads ? "goes from a file to the device" : "goes from the device to a file",
+          "the directive says so");
+      if (!loads) continue;
+      state_.stale_on_device.erase(name);
+      state_.stale_on_host[name] = step.range;
+    }
+  }
+
   // What a second iteration does not do again is hoisted.
   void visit_loop(const Step& loop) {
     const std::vector<Event> earlier = std::exchange(events_, {});
@@ -297,6 +311,7 @@ class Accountant {
     if (step.kind == Kind::Region) visit_region(step);
     if (step.kind == Kind::Access || step.kind == Kind::Unknown) visit_access(step);
     if (step.kind == Kind::Data || step.kind == Kind::Update) visit_sections(step);
+    if (step.kind == Kind::File) visit_file(step);
     if (step.kind == Kind::Loop) visit_loop(step);
     if (step.kind == Kind::Sequence) {
       for (const Step& part : step.parts) visit(part);

@@ -10,6 +10,9 @@
 #include "parac/data.h"
 #include "parac/device.h"
 
+// Null unless the program uses <parac/storage.h>.
+extern "C" __attribute__((weak, visibility("hidden"))) const char* parac_report_on_files();
+
 namespace parac {
 namespace {
 
@@ -20,7 +23,9 @@ struct Report {
   bool write(const char* path) const {
     std::ofstream file(path);
     file << R"({"launches": )" << totals[0] << R"(, "bytes_to_device": )" << totals[1]
-         << R"(, "bytes_to_host": )" << totals[2] << "}\n";
+         << R"(, "bytes_to_host": )" << totals[2];
+    if (parac_report_on_files != nullptr) file << ", " << parac_report_on_files();
+    file << "}\n";
     file.close();
     return !file.fail();
   }

@@ -60,6 +60,16 @@ bool Copies::reserve(Link& link, Bytes span, Bytes room, bool is_blank) {
 
 char* Copies::address_of(Bytes span, uintptr_t host) { return piece_of(span).address_of(host); }
 
+std::vector<Bytes> Copies::stretches_in(Bytes range) const {
+  std::vector<Bytes> stretches;
+  const ByteSet present = valid_ & range;
+  for (const Piece& piece : pieces_) {
+    for (const Bytes part : present& piece.span) stretches.push_back(part);
+  }
+  std::ranges::sort(stretches, {}, &Bytes::lower);
+  return stretches;
+}
+
 char* Copies::lend(uintptr_t host) {
   Piece& piece = piece_of({host, host + 1});
   piece.is_lent = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <vector>
 
 #include "runtime/data/bytes.h"
 #include "runtime/data/link.h"
@@ -15,6 +16,8 @@ class Copies {
   bool reserve(Link& link, Bytes span, Bytes room, bool is_blank = false);
   // Of a host address in the room of a span that is reserved.
   char* address_of(Bytes span, uintptr_t host);
+  // The valid bytes of a range, cut so that each stretch is one piece of device memory.
+  std::vector<Bytes> stretches_in(Bytes range) const;
   // From now on, work that we cannot see may use and change the copy.
   char* lend(uintptr_t host);
 

@@ -136,6 +136,11 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return enqueue(stream, [&](Device&) { give(status, cudaStreamCaptureStatusNone); });
 }
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void*), void* argument) {
+  const cudaError_t error = cudaStreamSynchronize(stream);
+  if (error == cudaSuccess) function(argument);
+  return error;
+}
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event, HandleKind::Event); }
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {

@@ -10,6 +10,9 @@
 
 #include "runtime/sim/device.h"
 
+// Null unless the program uses <parac/storage.h>.
+extern "C" __attribute__((weak, visibility("hidden"))) const char* parac_report_on_files();
+
 parac::sim::ReportAtExit::~ReportAtExit() {
   const char* path = getenv("PARAC_REPORT");
   if (path == nullptr || *path == '\0' || parac_sim_write_report(path) == 0) return;
@@ -40,6 +43,7 @@ int parac_sim_write_report(const char* path) {
   if (file == nullptr) return -1;
   fputs("{\n  \"device\": \"sim\"", file);
   for (const auto& [key, value] : entries) fprintf(file, ",\n  \"%s\": %" PRIu64, key, value);
+  if (parac_report_on_files != nullptr) fprintf(file, ",\n  %s", parac_report_on_files());
   fputs("\n}\n", file);
   return fclose(file) == 0 ? 0 : -1;
 }

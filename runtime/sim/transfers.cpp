@@ -156,6 +156,13 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   });
 }
 
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return call_device([&](Device& device) {
+    const bool is_ours = device.memory.find(reinterpret_cast<uintptr_t>(pointer)) != nullptr;
+    give(attributes, {is_ours ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered});
+  });
+}
+
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
   return enqueue(stream, [&](Device& device) {
@@ -180,6 +187,11 @@ cudaError_t cudaMalloc(void** pointer, size_t bytes) {
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
   *pointer = malloc(bytes);
   return *pointer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
+  const std::string role = "memory to register";
+  return call_device(
+      [&](Device& device) { check_side(range_at(device, pointer, bytes, role), false, role); });
 }
 cudaError_t cudaFreeHost(void* pointer) {
   free(pointer);

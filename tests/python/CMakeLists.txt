@@ -10,6 +10,9 @@ endfunction()
 
 paracc_package_test(numpy test_loading.py test_numpy.py)
 paracc_package_test(torch test_torch.py test_operators.py test_benchmark.py)
+paracc_package_test(safetensors test_safetensors.py)
+set_property(TEST python/safetensors APPEND PROPERTY ENVIRONMENT
+  "RECODE=${PROJECT_BINARY_DIR}/tests/storage/recode")
 paracc_package_test(wheel test_wheel.py)
 # With the same flags, ccache has every object of the build that pip makes.
 set_property(TEST python/wheel APPEND PROPERTY ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR}"

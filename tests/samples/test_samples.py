@@ -42,7 +42,7 @@ def test_make_demo_prints_only_results_and_ignores_a_build_in_the_source_folder(
         (checkout / "samples/batchnorm" / leftover).write_text("stale")
     done = checkout.run("make", "--assume-old=all", "demo", "DEVICE=sim")
     assert all(text in done.stdout for text in MATCHED.values())
-    assert len(done.stdout.splitlines()) == 8 and done.stderr == ""
+    assert len(done.stdout.splitlines()) == 11 and done.stderr == ""
     assert "With one: 15360 bytes to the device, 15360 to the host" in done.stdout
     assert "With no data directive: 245760 bytes to the device, 184320 to the host" in done.stdout
 

@@ -22,7 +22,8 @@ constexpr bool simulated = false;
 
 [[noreturn]] inline void fail_in_cuda(cudaError_t error, const char* action) {
 #ifdef PARAC_SIMULATOR
-  if (const char* fault = parac_sim_fault(); *fault != '\0') fail(PARAC_DEVICE_ERROR, "%s", fault);
+  if (const char* fault = parac_sim_fault(); *fault != '\0' && error != cudaErrorMemoryAllocation)
+    fail(PARAC_DEVICE_ERROR, "%s", fault);
 #endif
   cudaGetLastError();  // we report it, so the caller's next check must not find it
   const char* name = cudaGetErrorName(error);
@@ -46,6 +47,16 @@ class CudaDevice final : public parac_device {
     int device = 0;
     check_cuda(cudaGetDevice(&device), "find a GPU");
     return device;
+  }
+
+  void select(int number) override { check_cuda(cudaSetDevice(number), "choose a GPU"); }
+
+  bool is_simulated() const noexcept override { return simulated; }
+
+  bool holds(const void* address) override {
+    cudaPointerAttributes attributes = {};
+    check_cuda(cudaPointerGetAttributes(&attributes, address), "tell where memory is");
+    return attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged;
   }
 
   void* allocate(size_t bytes) override {
@@ -72,14 +83,19 @@ class CudaDevice final : public parac_device {
   // captured comes to own the memory, so it needs no pool of ours.
   void* borrow(size_t bytes, void* on) override {
     auto* const stream = static_cast<cudaStream_t>(on);
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    check_cuda(cudaStreamIsCapturing(stream, &capture), "use the stream");
     const int device = current();
     void* memory = nullptr;
-    check_cuda(capture == cudaStreamCaptureStatusNone && device < most_pools
+    check_cuda(!is_capturing(stream) && device < most_pools
                    ? cudaMallocFromPoolAsync(&memory, bytes, pool_of(device), stream)
                    : cudaMallocAsync(&memory, bytes, stream),
                "allocate the workspace");
+    return memory;
+  }
+
+  void* borrow_once(size_t bytes, void* stream) override {
+    void* memory = nullptr;
+    check_cuda(cudaMallocAsync(&memory, bytes, static_cast<cudaStream_t>(stream)),
+               "allocate device memory");
     return memory;
   }
 
@@ -99,6 +115,10 @@ class CudaDevice final : public parac_device {
     void* memory = nullptr;
     check_cuda(cudaMallocHost(&memory, bytes), "allocate pinned memory");
     return memory;
+  }
+
+  void pin(void* memory, size_t bytes) override {
+    check_cuda(cudaHostRegister(memory, bytes, cudaHostRegisterPortable), "pin memory");
   }
 
   void start_copy(void* to, const void* from, size_t bytes, Direction direction,
@@ -134,6 +154,22 @@ class CudaDevice final : public parac_device {
 
   void wait_on_host(void* event) override {
     check_cuda(cudaEventSynchronize(static_cast<cudaEvent_t>(event)), "wait for the device");
+  }
+
+  void wait_for_stream(void* stream) override {
+    check_cuda(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "wait for the device");
+  }
+
+  void call_in_stream(void (*function)(void*), void* argument, void* stream) override {
+    check_cuda(cudaLaunchHostFunc(static_cast<cudaStream_t>(stream), function, argument),
+               "enqueue work for the host");
+  }
+
+  bool is_capturing(void* stream) override {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    check_cuda(cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &capture),
+               "use the stream");
+    return capture != cudaStreamCaptureStatusNone;
   }
 
   void allow_reads(void* memory, size_t bytes) noexcept override { mark_readable(memory, bytes); }

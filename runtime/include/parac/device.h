@@ -11,6 +11,10 @@ enum class Direction : uint8_t { ToDevice, ToHost, Within };
 struct parac_device {
   // The number of the device that this thread uses. Fails with PARAC_NO_DEVICE if there is none.
   virtual int current() = 0;
+  virtual void select(int number) = 0;
+  virtual bool is_simulated() const noexcept = 0;
+  // False for the host's memory.
+  virtual bool holds(const void* address) = 0;
 
   virtual void* allocate(size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;
@@ -21,13 +25,16 @@ struct parac_device {
 
   // Memory for the work that is enqueued on a stream between these two calls. Neither waits.
   virtual void* borrow(size_t bytes, void* stream) = 0;
+  // The same, but the runtime does not keep it for the next call.
+  virtual void* borrow_once(size_t bytes, void* stream) = 0;
   virtual void give_back(void* memory, void* stream) noexcept = 0;
 
   // Where kernels on resident data run.
   virtual void* work_stream() const noexcept = 0;
-  // These two last as long as the process. The stream waits for no other unless it is told to.
+  // These three last as long as the process. The stream waits for no other unless it is told to.
   virtual void* new_stream() = 0;
   virtual void* allocate_pinned(size_t bytes) = 0;
+  virtual void pin(void* memory, size_t bytes) = 0;
   virtual void start_copy(void* to, const void* from, size_t bytes, parac::Direction direction,
                           void* stream) = 0;
   // A wait is for the latest record so far, and ends at once if there is none.
@@ -36,6 +43,10 @@ struct parac_device {
   virtual void record(void* event, void* stream) = 0;
   virtual void wait_in_stream(void* stream, void* event) = 0;
   virtual void wait_on_host(void* event) = 0;
+  virtual void wait_for_stream(void* stream) = 0;
+  // The stream waits for the function, which must neither call the device nor wait for it.
+  virtual void call_in_stream(void (*function)(void*), void* argument, void* stream) = 0;
+  virtual bool is_capturing(void* stream) = 0;
 
   // Says that a kernel may read this memory though nothing has written it.
   virtual void allow_reads(void* memory, size_t bytes) noexcept = 0;

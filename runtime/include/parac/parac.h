@@ -36,7 +36,10 @@ typedef enum parac_status {
   PARAC_ARITHMETIC_ERROR = 3, /* a division by zero, or an overflow in sizes */
   PARAC_NO_DEVICE = 4,        /* no driver, or no GPU */
   PARAC_OUT_OF_MEMORY = 5,
-  PARAC_DEVICE_ERROR = 6
+  PARAC_DEVICE_ERROR = 6,
+  PARAC_NO_FILE = 7,    /* it does not exist, or its folder does not */
+  PARAC_FILE_ERROR = 8, /* the system refused a read or a write */
+  PARAC_BAD_FILE = 9    /* it is cut or corrupt, or does not have what was asked for */
 } parac_status;
 
 /* Why this thread's latest failed call failed. Valid until its next failure. */

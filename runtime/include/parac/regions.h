@@ -64,6 +64,13 @@ struct parac_section parac_enter_section(const char* where, int use, ...);
 void parac_exit_section(struct parac_section* section);
 void parac_update_section(const char* where, int to_device, ...);
 
+/* For each matrix, the variable arguments are its name, its first byte and the one after its last,
+   its parac_type, its rank, and each extent as a long. Without `has_status`, a failure ends the
+   program. This is in libparac_storage.a. */
+enum { PARAC_FILE_LOAD, PARAC_FILE_SAVE, PARAC_FILE_SAVE_ASYNC };
+int parac_storage_directive(const char* where, int action, int has_status, const char* file,
+                            int count, ...);
+
 #ifdef __cplusplus
 }
 #define PARAC_DECLARE_REGION(name) extern "C" const struct parac_region name PARAC_HIDDEN
@@ -72,6 +79,14 @@ void parac_update_section(const char* where, int to_device, ...);
 #define PARAC_NULL __null
 #define PARAC_ADDRESS(object) __builtin_addressof(object)
 #define PARAC_AUTO auto
+#define PARAC_TEXT(text) parac_text(text)
+
+template <typename String>
+const char* parac_text(const String& text) {
+  return text.c_str();
+}
+inline const char* parac_text(const char* text) { return text; }
+inline const char* parac_text(char* text) { return text; }
 
 /* For a private member that an inlined method uses. */
 template <typename Member, typename Whole>
@@ -86,6 +101,7 @@ const Member& parac_member(const Whole& whole, int offset) {
 #define PARAC_NULL ((void*)0)
 #define PARAC_ADDRESS(object) &(object)
 #define PARAC_AUTO __auto_type
+#define PARAC_TEXT(text) (1 ? (text) : (const char*)0)
 #endif
 
 /* NOLINTEND(modernize-*) */

@@ -1,0 +1,201 @@
+#include "frontend/c/file_access.h"
+
+#include "frontend/c/items.h"
+#include "ir/refusal.h"
+
+namespace paracc::frontend::c {
+namespace {
+
+constexpr size_t most_axes = 8;
+
+// Whether its elements are inside it.
+bool is_row(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return type->isArrayType() ||
+         (record != nullptr && is_container(type) && record->getName() == "array");
+}
+
+// C has these types only as names for their bits.
+std::optional<ir::Type> storage_type(clang::QualType type) {
+  using enum ir::Type;
+  if (type->isFloat16Type()) return Half;
+  if (type->isBFloat16Type()) return BFloat16;
+  if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+    if (record->getName() == "__half") return Half;
+    if (record->getName() == "__nv_bfloat16") return BFloat16;
+    if (record->getName() == "__nv_fp8_e4m3") return Float8E4M3;
+    if (record->getName() == "__nv_fp8_e5m2") return Float8E5M2;
+  }
+  for (const auto* alias = type->getAs<clang::TypedefType>(); alias != nullptr;
+       alias = alias->desugar()->getAs<clang::TypedefType>()) {
+    for (const ir::Type known : {Float8E4M3, Float8E5M2, Half, BFloat16}) {
+      if (alias->getDecl()->getName() == fmt::format("parac_{}", ir::name_of(known))) return known;
+    }
+  }
+  return std::nullopt;
+}
+
+class FileAccessReader {
+ public:
+  FileAccessReader(const Pragma& pragma, const clang::FunctionDecl* function, Unit& unit)
+      : items_(pragma, function, unit),
+        unit_(unit),
+        loads_(pragma.kind == Pragma::Kind::Load),
+        verb_(loads_ ? "load" : "save"),
+        path_clause_(loads_ ? "from" : "to") {
+    access_.action = loads_ ? ir::FileAccess::Action::Load : ir::FileAccess::Action::Save;
+  }
+
+  ir::FileAccess run(Tokens rest, std::span<const Pragma* const> data_regions) {
+    const auto listed = take_list(rest);
+    if (!rest.empty() && rest[0] == "(") refuse_form();
+    while (!rest.empty()) take_clause(rest);
+    if (access_.path.empty()) refuse_form();
+    if (access_.action == ir::FileAccess::Action::SaveAsync && !access_.status.empty())
+      items_.refuse("a save that is async ends too late to give a status");
+    if (listed) {
+      for (const Tokens item : *listed) add(item, true);
+    } else if (data_regions.empty()) {
+      items_.refuse(fmt::format(
+          "this {0} is in no data region, so it needs a list, as in {0}(a[0:n])", verb_));
+    }
+    for (const Pragma* region : listed ? data_regions.first(0) : data_regions) add_all_of(*region);
+    return std::move(access_);
+  }
+
+ private:
+  [[noreturn]] void refuse_form() const {
+    items_.refuse(fmt::format("this directive is written {}(a[start:length], ...) {}(PATH)", verb_,
+                              path_clause_));
+  }
+
+  void take_clause(Tokens& rest) {
+    const std::string& clause = rest[0];
+    std::vector<std::string_view> known = {path_clause_, "status"};
+    if (!loads_) known.emplace_back("async");
+    items_.refuse_unless_among(known, clause);
+    rest = rest.subspan(1);
+    if (clause == "async") {
+      access_.action = ir::FileAccess::Action::SaveAsync;
+      if (!rest.empty() && rest[0] == ",") rest = rest.subspan(1);
+      return;
+    }
+    const auto list = take_list(rest);
+    std::string& value = clause == "status" ? access_.status : access_.path;
+    if (!list || list->size() != 1) items_.refuse(fmt::format("{} takes one value", clause));
+    if (!value.empty()) items_.refuse(fmt::format("{} is given twice", clause));
+    value = text_of(list->front());
+  }
+
+  // What is wrong with a region's own clauses has been reported.
+  void add_all_of(const Pragma& region) {
+    for (Tokens rest = region.words; !rest.empty();) {
+      rest = rest.subspan(1);
+      for (const Tokens item : take_list(rest).value_or(std::vector<Tokens>())) add(item, false);
+    }
+  }
+
+  void add(Tokens tokens, bool is_listed) {
+    const size_t colon = find_outer(tokens, ":");
+    const bool is_named = colon > 0 && colon < tokens.size();
+    const Item item = items_.read(is_named ? tokens.subspan(colon + 1) : tokens);
+    if (item.type.isNull()) {
+      items_.refuse(fmt::format("the type of '{}' is not known here; name a variable or a member",
+                                item.name));
+    }
+    std::string tensor = "\"";
+    llvm::raw_string_ostream(tensor).write_escaped(item.name) << '"';
+    ir::StoredMatrix matrix = {.tensor = is_named ? text_of(tokens.first(colon)) : tensor};
+    if (llvm::is_contained(
+            llvm::map_range(access_.matrices, [](const auto& other) { return other.tensor; }),
+            matrix.tensor)) {
+      if (!is_listed) return;
+      items_.refuse(fmt::format("two of the matrices are called {}", matrix.tensor));
+    }
+    const bool is_const = describe(item, matrix);
+    if (loads_ && is_const) {
+      if (!is_listed) return;
+      items_.refuse(fmt::format("'{}' is const, so nothing can be loaded into it", item.name));
+    }
+    access_.matrices.push_back(std::move(matrix));
+  }
+
+  // `a[0:rows][0:cols]` gives a shape to an array that has no rows in C.
+  Item flattened(const Item& item) const {
+    const clang::QualType element = element_of(item.type);
+    if (item.axes.size() < 2 || element.isNull() || !element_of(element).isNull()) return item;
+    std::string count = "PARAC_CAST(long, 1)";
+    for (const auto& [start, length] : item.axes) {
+      if (start != "0")
+        items_.refuse(fmt::format("'{}' has no rows, so each axis must start at 0", item.name));
+      count += fmt::format(" * PARAC_CAST(long, {})", length);
+    }
+    return {item.name, item.type, {{"0", count}}};
+  }
+
+  // Sets all but the name, and says whether the elements are const.
+  bool describe(const Item& item, ir::StoredMatrix& matrix) const {
+    const Item spanned = flattened(item);
+    matrix.section = items_.section_of(spanned);
+    for (const Item::Axis& axis : item.axes) matrix.extents.push_back(axis.length);
+    clang::QualType type = item.type;
+    std::string place = "(" + item.name + ")";
+    bool is_const = false;
+    const auto descend = [&] {
+      const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+      const bool is_view =
+          type->isPointerType() || (record != nullptr && record->getName() == "span");
+      is_const = !is_view && (is_const || type.isConstQualified());
+      type = element_of(type);
+      place += "[0]";
+    };
+    for (size_t axis = 0; axis < spanned.axes.size(); ++axis) {
+      if (axis > 0 && !is_row(type))
+        items_.refuse(fmt::format("'{}' has fewer than {} axes", item.name, item.axes.size()));
+      descend();
+    }
+    if (item.axes.empty() && is_container(type)) {
+      matrix.extents.push_back(place + ".size()");
+      descend();
+    }
+    for (; is_row(type); descend())
+      matrix.extents.push_back(fmt::format("sizeof({0}) / sizeof({0}[0])", place));
+
+    std::optional<ir::Type> element = storage_type(type);
+    if (!element) element = unit_.scalar_type(type);
+    if (!element) {
+      const bool is_plain_data = !type->isPointerType() && !type->isIncompleteType() &&
+                                 !is_container(type) && type.isTriviallyCopyableType(*unit_.ast);
+      if (!is_plain_data) {
+        items_.refuse(
+            fmt::format("'{}' holds {}, which a file cannot keep", item.name, unit_.name_of(type)));
+      }
+      matrix.extents.push_back(fmt::format("sizeof({})", place));
+    }
+    if (matrix.extents.size() > most_axes)
+      items_.refuse(fmt::format("'{}' has more than {} axes", item.name, most_axes));
+    matrix.type = element.value_or(ir::Type::UChar);
+    return is_const || type.isConstQualified();
+  }
+
+  ItemReader items_;
+  Unit& unit_;
+  bool loads_;
+  std::string_view verb_;
+  std::string_view path_clause_;
+  ir::FileAccess access_;
+};
+
+}  // namespace
+
+ir::FileAccess read_file_access(const Pragma& pragma, std::span<const Pragma* const> data_regions,
+                                const clang::FunctionDecl* function, Unit& unit) {
+  try {
+    return FileAccessReader(pragma, function, unit).run(pragma.words, data_regions);
+  } catch (const ir::Refusal& refusal) {
+    if (refusal.diagnostic) unit.diagnostics.report(*refusal.diagnostic);
+    return {};
+  }
+}
+
+}  // namespace paracc::frontend::c
