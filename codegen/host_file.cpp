@@ -28,9 +28,10 @@ std::string argument_of(const ir::Capture& capture) {
 
 std::string file_call(const Step& step) {
   const ir::FileAccess& file = step.file;
-  std::string call = fmt::format("parac_storage_directive({}, {}, {:d}, PARAC_TEXT(({})), {}",
-                                 quoted(place_of(step.range)), static_cast<int>(file.action),
-                                 !file.status.empty(), file.path, file.matrices.size());
+  std::string call =
+      fmt::format("parac_storage_directive({}, {}, {:d}, {:d}, PARAC_TEXT(({})), {}",
+                  quoted(place_of(step.range)), static_cast<int>(file.action), file.is_listed,
+                  !file.status.empty(), file.path, file.matrices.size());
   for (const ir::StoredMatrix& matrix : file.matrices) {
     // The runtime numbers the types in the same order.
     call += fmt::format(", PARAC_TEXT(({})), {}, {}, {}, {}", matrix.tensor, matrix.section.begin,
@@ -220,6 +221,9 @@ class Editor {
 
   void visit_data(const Step& data) {
     std::string entries = "{ ";
+    for (const auto& [name, value] : data.bounds)
+      entries += fmt::format("const long {} __attribute__((unused)) = PARAC_CAST(long, {}); ", name,
+                             value);
     for (const ir::Section& section : data.sections) {
       const int use = (section.goes_to_device ? 1 : 0) + (section.goes_to_host ? 2 : 0);
       entries += fmt::format("struct parac_section {} PARAC_UNTIL(parac_exit_section) = {}; ",

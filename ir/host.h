@@ -89,12 +89,16 @@ struct StoredMatrix {
   std::vector<std::string> extents;
 };
 
+// Variables that keep a data region's starts and lengths as they were on entry: C, by name.
+using Bounds = std::map<std::string, std::string>;
+
 struct FileAccess {
   enum class Action : uint8_t { Load, Save, SaveAsync };  // as in parac/regions.h
   Action action = Action::Load;
   std::string path;    // C
   std::string status;  // C for the variable that gets it, or empty
   std::vector<StoredMatrix> matrices;
+  bool is_listed = true;  // or else they are those of the data regions around it
 };
 
 // An object whose life ends with its block, and which a region might have copied.
@@ -148,6 +152,7 @@ struct Step {
   std::vector<Local> locals;
   std::vector<Section> sections;
   FileAccess file;
+  Bounds bounds;  // of a Data
 };
 
 // One that has directives, or calls one that has regions.

@@ -107,7 +107,7 @@ clang::QualType ItemReader::type_of(Tokens base) const {
     const clang::RecordDecl* record = type.isNull() ? nullptr : type->getAsRecordDecl();
     if (record == nullptr || rest.size() < 2) return {};
     const auto* field =
-        record->lookup(&unit_.ast->Idents.get(rest[1])).find_first<clang::FieldDecl>();
+        dyn_cast_or_null<clang::FieldDecl>(member_named(record, &unit_.ast->Idents.get(rest[1])));
     type = field != nullptr && !field->isBitField() ? field->getType() : clang::QualType();
     rest = rest.subspan(2);
   }

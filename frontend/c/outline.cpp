@@ -115,7 +115,7 @@ class Outliner {
     const Form form = isa<clang::DeclStmt>(next) ? Form::Declaration : Form::Statement;
     const size_t outer = data_regions_.size();
     for (Pragma* pragma : layout_.pragmas_of(next)) {
-      if (pragma->kind == Pragma::Kind::Data) data_regions_.push_back(pragma);
+      if (pragma->kind == Pragma::Kind::Data) data_regions_.push_back({pragma, &bounds_[pragma]});
       add_lone_directive(*pragma, form, into);
     }
     data_regions_.resize(outer);
@@ -168,9 +168,10 @@ class Outliner {
     data.range = pragma->range;
     if (pragma->next == code[0]->getBeginLoc()) data.before = layout_.anchor_at(*pragma);
     data.sections = read_sections(*pragma, function_, unit_);
-    data_regions_.push_back(pragma);
+    data_regions_.push_back({pragma, &bounds_[pragma]});
     data.parts.push_back(directed(item));
     data_regions_.pop_back();
+    data.bounds = bounds_[pragma];
     return data;
   }
 
@@ -327,7 +328,8 @@ class Outliner {
   std::string obstacle_;
   int depth_ = 0;
   std::vector<Target> targets_;
-  std::vector<const Pragma*> data_regions_;  // around the statement in hand
+  std::vector<DataRegion> data_regions_;  // around the statement in hand
+  std::map<const Pragma*, ir::Bounds> bounds_;
   std::set<const clang::Stmt*> closed_scops_;
 };
 

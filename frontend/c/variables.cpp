@@ -78,6 +78,18 @@ size_t Variables::count_named(llvm::StringRef name) const {
   });
 }
 
+const clang::ValueDecl* member_named(const clang::DeclContext* scope,
+                                     const clang::IdentifierInfo* name) {
+  if (const auto* own = scope->lookup(name).find_first<clang::ValueDecl>()) return own;
+  const auto* record = dyn_cast<clang::CXXRecordDecl>(scope);
+  if (record == nullptr || !record->hasDefinition()) return nullptr;
+  for (const clang::CXXBaseSpecifier& base : record->bases()) {
+    const clang::CXXRecordDecl* parent = base.getType()->getAsCXXRecordDecl();
+    if (const auto* found = parent != nullptr ? member_named(parent, name) : nullptr) return found;
+  }
+  return nullptr;
+}
+
 const clang::ValueDecl* Variables::lookup(llvm::StringRef name, clang::SourceLocation at) const {
   clang::ASTContext& ast = function_->getASTContext();
   const clang::SourceManager& files = ast.getSourceManager();
@@ -91,9 +103,7 @@ const clang::ValueDecl* Variables::lookup(llvm::StringRef name, clang::SourceLoc
   for (const clang::DeclContext* scope = function_; scope != nullptr; scope = scope->getParent()) {
     if (scope == function_ || scope->isTransparentContext()) continue;
     if (scope->isFunctionOrMethod()) return nullptr;
-    for (const clang::NamedDecl* found : scope->lookup(identifier)) {
-      if (const auto* value = dyn_cast<clang::ValueDecl>(found)) return value;
-    }
+    if (const clang::ValueDecl* found = member_named(scope, identifier)) return found;
   }
   return nullptr;
 }

@@ -42,4 +42,8 @@ class Variables {
   mutable std::unique_ptr<clang::CFG> graph_;
 };
 
+// Of a namespace, or of a class or its bases; or null.
+const clang::ValueDecl* member_named(const clang::DeclContext* scope,
+                                     const clang::IdentifierInfo* name);
+
 }  // namespace paracc::frontend::c

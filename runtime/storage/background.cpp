@@ -18,10 +18,12 @@ struct Saves {
   std::condition_variable ended;
   std::set<std::string> destinations;
   std::map<int, void*> streams;
+  std::atomic<bool> is_exiting = false;
 };
 
 void wait_for_all_saves() {
   auto& saves = of_this_process<Saves>();
+  saves.is_exiting = true;
   std::unique_lock lock(saves.mutex);
   saves.ended.wait(lock, [&] { return saves.destinations.empty(); });
 }
@@ -64,6 +66,8 @@ class BackgroundJob final : public parac_storage_job {
 }  // namespace
 
 Job save_in_background(const std::string& file, std::function<parac_storage_report()> save) {
+  // A later handler of exit may save too, and nothing would wait for that.
+  if (of_this_process<Saves>().is_exiting) return finished_job(save());
   // The device is in use by now, so this handler runs ahead of the one that shuts it down.
   [[maybe_unused]] static const int registered = std::atexit(wait_for_all_saves);
   return std::make_unique<BackgroundJob>(destination_of(file), std::move(save));

@@ -9,8 +9,6 @@
 namespace parac::storage {
 namespace {
 
-constexpr size_t most_staged_on_host = size_t{8} << 20;
-
 struct Selection {
   std::vector<const Tensor*> tensors;
   Pieces ranges;
@@ -55,7 +53,7 @@ parac_storage_report restore(File& file, const Header& header, const Selection& 
     checksums.verify(header, file.name());
     return report;
   };
-  if (const std::unique_ptr<Twin> twin = Twin::of(pieces, settings.queue, most_staged_on_host)) {
+  if (const std::unique_ptr<Twin> twin = Twin::of(pieces, settings.queue, Twin::usual_host_limit)) {
     const parac_storage_report report = read_checked(twin->pieces());
     twin->give(pieces);
     settings.queue.wait();

@@ -14,6 +14,26 @@ namespace parac::storage {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr int draft_flags = O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+// So many of a series are looked at for leftovers, even if the first is free.
+constexpr int usual_drafts = 8;
+
+bool is_at(const Descriptor& file, const fs::path& path) {
+  struct stat named = {};
+  return lstat(path.c_str(), &named) == 0 && file.is_same_file(named);
+}
+
+// Where the file system has no locks, nothing can be known to be abandoned.
+void clear_if_abandoned(const fs::path& draft) {
+  const Descriptor file(open(draft.c_str(), draft_flags));
+  if (file && flock(file.number(), LOCK_EX | LOCK_NB) == 0 && is_at(file, draft))
+    unlink(draft.c_str());
+}
+
+}  // namespace
+
 fs::path destination_of(const std::string& name) {
   try {
     fs::path path = name;
@@ -34,42 +54,42 @@ Replacement::Replacement(std::string name)
     fail(PARAC_FILE_ERROR, "cannot write %s: it is no regular file", name_.c_str());
   if (existed && access(destination_.c_str(), W_OK) != 0) fail_on_file("write", name_, errno);
   // A name may have no room to grow.
-  const std::string digest = Checksum(destination_.filename().string()).text();
-  draft_ = destination_.parent_path() / (".parac-" + digest + ".partial");
-  while (!try_to_claim()) {
+  const std::string stem = ".parac-" + Checksum(destination_.filename().string()).text() + "-";
+  for (int number = 0; !claim_ || number < usual_drafts; ++number) {
+    const fs::path draft =
+        destination_.parent_path() / (stem + std::to_string(number) + ".partial");
+    clear_if_abandoned(draft);
+    if (!claim_) try_to_claim(draft);
   }
-  if (existed) fchmod(claim_.number(), (old.st_mode & 0777) | S_IWUSR);
+  if (!existed) return;
+  old_mode_ = old.st_mode & 0777;
+  // Only a member of the group may keep it, and only root the owner.
+  [[maybe_unused]] const bool is_kept = fchown(claim_.number(), old.st_uid, old.st_gid) == 0 ||
+                                        fchown(claim_.number(), -1, old.st_gid) == 0;
+  fchmod(claim_.number(), *old_mode_ | S_IWUSR);
 }
 
-bool Replacement::try_to_claim() {
-  constexpr int flags = O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
-  claim_ = Descriptor(open(draft_.c_str(), flags | O_CREAT | O_EXCL, 0666));
-  const bool is_new = static_cast<bool>(claim_);
-  if (!is_new) {
-    if (errno != EEXIST) fail_on_file("write", name_, errno);
-    claim_ = Descriptor(open(draft_.c_str(), flags));
-    if (!claim_ && errno == ENOENT) return false;
-    if (!claim_) fail_on_file("clear away", draft_, errno);
-  }
-  while (flock(claim_.number(), LOCK_EX) != 0 && errno == EINTR) {
-  }
-  // While we waited, its owner may have committed it, or another writer cleared it away.
-  struct stat named = {};
-  if (lstat(draft_.c_str(), &named) != 0 || !claim_.is_same_file(named)) return false;
-  if (!is_new && unlink(draft_.c_str()) != 0) fail_on_file("clear away", draft_, errno);
-  return is_new;
+void Replacement::try_to_claim(const fs::path& draft) {
+  Descriptor file(open(draft.c_str(), draft_flags | O_CREAT | O_EXCL, 0666));
+  if (!file && errno == EEXIST) return;
+  if (!file) fail_on_file("write", name_, errno);
+  // Until it is locked, another writer may take it for a leftover.
+  const bool is_contested = flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (is_contested || !is_at(file, draft)) return;
+  draft_ = draft;
+  claim_ = std::move(file);
 }
 
 Replacement::~Replacement() {
-  if (!is_committed_) unlink(draft_.c_str());
-  // A forked child may share the descriptor.
-  flock(claim_.number(), LOCK_UN);
+  if (is_at(claim_, draft_)) unlink(draft_.c_str());
 }
 
 void Replacement::commit() {
-  if (fsync(claim_.number()) != 0 || rename(draft_.c_str(), destination_.c_str()) != 0)
-    fail_on_file("write", name_, errno);
-  is_committed_ = true;
+  if (old_mode_) fchmod(claim_.number(), *old_mode_);
+  if (fsync(claim_.number()) != 0) fail_on_file("write", name_, errno);
+  if (!is_at(claim_, draft_))
+    fail(PARAC_FILE_ERROR, "cannot write %s: something has removed its draft", name_.c_str());
+  if (rename(draft_.c_str(), destination_.c_str()) != 0) fail_on_file("write", name_, errno);
   const Descriptor folder(open(destination_.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   // EINVAL is from a file system whose folders need no flush.
   if (!folder || (fsync(folder.number()) != 0 && errno != EINVAL))

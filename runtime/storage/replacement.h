@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "runtime/storage/file.h"
 
@@ -10,8 +11,8 @@ namespace parac::storage {
 // The same for every name of a file that may not exist yet. Links are followed, so they stay links.
 std::filesystem::path destination_of(const std::string& name);
 
-// The draft has a fixed name beside the file, and is locked. So writers take turns, and each clears
-// away what a killed one has left.
+// The draft lies beside the file under the first free name of a series, and is locked. So one that
+// is not locked is a killed writer's, and is cleared away.
 class Replacement {
  public:
   explicit Replacement(std::string name);
@@ -24,13 +25,13 @@ class Replacement {
   void commit();
 
  private:
-  bool try_to_claim();
+  void try_to_claim(const std::filesystem::path& draft);
 
   std::string name_;
   std::filesystem::path destination_;
   std::filesystem::path draft_;
   Descriptor claim_;
-  bool is_committed_ = false;
+  std::optional<mode_t> old_mode_;
 };
 
 }  // namespace parac::storage

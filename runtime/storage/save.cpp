@@ -77,7 +77,9 @@ Job start_save(const std::string& file, Matrices matrices, const Settings& setti
   wait_for_saves_of(file);
   const auto replacement = std::make_shared<Replacement>(file);
   Placement placement(layout.ranges, settings.queue);
-  const std::shared_ptr<Twin> snapshot = Twin::of(placement.pieces(), settings.queue, SIZE_MAX);
+  // With no device, the host's memory is where kernels work, and so where a snapshot belongs.
+  const size_t most_on_host = settings.queue.device != nullptr ? Twin::usual_host_limit : SIZE_MAX;
+  const std::shared_ptr<Twin> snapshot = Twin::of(placement.pieces(), settings.queue, most_on_host);
   if (!snapshot) {
     return finished_job(write_checkpoint(*replacement, file, std::move(layout.header),
                                          placement.pieces(), settings));

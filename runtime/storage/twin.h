@@ -10,6 +10,8 @@ namespace parac::storage {
 
 class Twin {
  public:
+  static constexpr size_t usual_host_limit = size_t{8} << 20;
+
   // Null if there is no room, or it would take more than that of the host's memory.
   static std::unique_ptr<Twin> of(const Pieces& originals, Queue queue, size_t most_host_bytes);
   ~Twin();

@@ -26,13 +26,13 @@ int main(int count, char** words) {
   const int fatal_step = count > 2 ? atoi(words[2]) : -1;
   for (int x = 0; x < COLUMNS; x++) heat[0][x] = 100;
   int step = 0;
-  parac_status resumed = PARAC_NO_FILE;
+  parac_status status = PARAC_NO_FILE;
 #pragma opi data in(heat) scratch(inflow)
   {
-#pragma opi load(heat, step) from(words[1]) status(resumed)
-    if (resumed != PARAC_OK && resumed != PARAC_NO_FILE)
+#pragma opi load(heat, step) from(words[1]) status(status)
+    if (status != PARAC_OK && status != PARAC_NO_FILE)
       return fprintf(stderr, "error: %s\n", parac_last_message()), 1;
-    if (resumed == PARAC_OK) printf("  It resumes from step %d.\n", step);
+    if (status == PARAC_OK) printf("  It resumes from step %d.\n", step);
     while (step < STEPS) {
       advance();
       if (++step % STEPS_A_SAVE == 0) {

@@ -1,4 +1,4 @@
-set(wrapped open access pread pwrite fallocate fsync rename)
+set(wrapped open access pread pwrite fallocate flock fsync rename)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 
 set(sources checkpoint_test.cpp crash_test.cpp transfer_test.cpp fixture.cpp)

@@ -135,7 +135,11 @@ TEST_CASE_METHOD(Fixture, "the data is flushed before the rename, and the folder
   CHECK_THAT(calls, Catch::EndsWith("pwrite, fsync, rename, fsync of folder, "));
 }
 
-TEST_CASE_METHOD(Fixture, "processes that save one file at once take turns") {
+TEST_CASE_METHOD(Fixture,
+                 "processes that save one file at once do not mix, with locks or without") {
+  on_disk_call([has_locks = GENERATE(true, false)](DiskCall& call) {
+    if (call.name == "flock" && !has_locks) call.error = ENOSYS;
+  });
   State state(*this, 0);
   require_ok(state.save(path));
   std::array<pid_t, 3> children{};

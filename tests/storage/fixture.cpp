@@ -68,6 +68,12 @@ int __wrap_fallocate(int descriptor, int mode, off_t offset, off_t bytes) {
   return may_go_on(call) ? __real_fallocate(descriptor, mode, offset, bytes) : -1;
 }
 
+int __real_flock(int descriptor, int operation);
+int __wrap_flock(int descriptor, int operation) {
+  DiskCall call = {.name = "flock", .descriptor = descriptor};
+  return may_go_on(call) ? __real_flock(descriptor, operation) : -1;
+}
+
 int __real_fsync(int descriptor);
 int __wrap_fsync(int descriptor) {
   DiskCall call = {.name = "fsync", .descriptor = descriptor};

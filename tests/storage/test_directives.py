@@ -98,6 +98,15 @@ def test_c_arrays_keep_their_types_and_shapes(device):
     assert "storage" in json.loads(Path("report").read_text())
 
 
+def test_with_no_list_the_sections_are_those_that_the_regions_entered():
+    run(PARACC, "cc", "--device", "cpu", *STRICT, HERE / "programs/held.c", "-o", "app")
+    run("./app")
+    assert {name: np.frombuffer(entry[2], np.int32).tolist()
+            for name, entry in tensors("held").items()} == {
+                "now": [5, 6], "next": [1, 2], "now[n:n]": [7, 8]}
+    assert tensors("at exit")["last"][2] == np.int32(9).tobytes()
+
+
 def test_cxx_containers_strings_and_templates():
     run(PARACC, "c++", "--device", "cpu", "-std=c++20", *STRICT, HERE / "programs/containers.cpp",
         "-o", "app")
@@ -119,12 +128,15 @@ def test_cxx_containers_strings_and_templates():
     ("save(b[0:n]) to(p)", "the type of 'b' is not known"),
     ("save(n, n) to(p)", 'two of the matrices are called "n"'),
     ("save(rows[0:n]) to(p)", "'rows' holds float *, which a file cannot keep"),
+    ("save(s) to(p)", "'s' holds struct layer, which a file cannot keep"),
+    ("data in(a[0:n])\n{ int a[2];\n#pragma opi save to(p)\n}", "another 'a' hides the one"),
     ("save(a[1:n][0:n]) to(p)", "each axis must start at 0"),
     ("load(p[0:n]) from(p)", "'p' is const"),
     ("kernel\nfor (int i = 0; i < n; i++) {\n#pragma opi save(n) to(p)\n}", "outside any region"),
 ])
 def test_a_wrong_directive_is_refused(directive, words):
-    Path("f.c").write_text("void f(int n, float* a, float** rows, const char* p) {\n"
+    Path("f.c").write_text("struct layer { int n; float* w[2]; } s;\n"
+                           "void f(int n, float* a, float** rows, const char* p) {\n"
                            f"#pragma opi {directive}\n}}\n")
     assert words in run(PARACC, "explain", "f.c", status=1).stderr
 

@@ -65,11 +65,11 @@ void parac_exit_section(struct parac_section* section);
 void parac_update_section(const char* where, int to_device, ...);
 
 /* For each matrix, the variable arguments are its name, its first byte and the one after its last,
-   its parac_type, its rank, and each extent as a long. Without `has_status`, a failure ends the
-   program. This is in libparac_storage.a. */
+   its parac_type, its rank, and each extent as a long. Unless they are listed, null ones are
+   left out. Without `has_status`, a failure ends the program. This is in libparac_storage.a. */
 enum { PARAC_FILE_LOAD, PARAC_FILE_SAVE, PARAC_FILE_SAVE_ASYNC };
-int parac_storage_directive(const char* where, int action, int has_status, const char* file,
-                            int count, ...);
+int parac_storage_directive(const char* where, int action, int is_listed, int has_status,
+                            const char* file, int count, ...);
 
 #ifdef __cplusplus
 }
