@@ -7,6 +7,8 @@
 #include <fstream>
 #include <set>
 
+#include "driver/signals.h"
+
 namespace paracc::driver {
 namespace {
 
@@ -110,6 +112,7 @@ class Builder {
                             quoted_for_shell(command_), read_file(entry_ / scratch("log")))));
   }
 
+  DeferredSignals signals_;
   fs::path entry_;
   const Toolchain& toolchain_;
   TemporaryFolder work_;

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "driver/failure.h"
+#include "driver/signals.h"
 
 namespace paracc::driver {
 namespace {
@@ -113,6 +114,7 @@ bool is_stream(const fs::path& path) {
 }
 
 void write_outputs(const std::vector<Output>& outputs, const std::vector<fs::path>& inputs) {
+  const DeferredSignals signals;
   std::deque<Replacement> replacements;
   fs::path current;
   try {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "driver/runtime_arguments.h"
+#include "driver/signals.h"
 
 namespace paracc::driver {
 namespace {
@@ -57,6 +58,7 @@ LoadedKernel::LoadedKernel(const ir::Function& lowered, const Target& target)
 
 std::optional<std::string> LoadedKernel::call(Call& call) const {
   RuntimeArguments arguments(call);
+  const RunningKernel running;
   if (module_->call(module_->kernels[0], nullptr, arguments.data()) != PARAC_OK)
     return module_->last_message();
   arguments.collect();
@@ -119,6 +121,7 @@ std::optional<std::string> LoadedKernel::call_in_device_memory(
 }
 
 std::string LoadedKernel::report() const {
+  const DeferredSignals signals;
   const TemporaryFolder folder;
   const fs::path path = folder.path() / "report.json";
   if (library_.function<int(const char*)>(toolchain_.report_function)(path.c_str()) != 0) {

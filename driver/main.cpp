@@ -3,8 +3,11 @@
 #include <filesystem>
 #include <map>
 
+#include "driver/build_settings.h"
 #include "driver/cli/subcommands.h"
 #include "driver/failure.h"
+#include "driver/process.h"
+#include "driver/signals.h"
 
 namespace paracc::driver::cli {
 namespace {
@@ -25,20 +28,29 @@ ExitStatus conclude(ExitStatus status, const std::string& message) {
   return status;
 }
 
+std::string how_to_report(const Words& words) {
+  return fmt::format(
+      "This is a bug in paracc {}. Please report it on the project's issue tracker, with this "
+      "message,\nthe files that the command reads, and the command:\n  paracc {}\n",
+      build_settings::version, quoted_for_shell(words));
+}
+
 ExitStatus execute_command(const Words& words) {
+  report_crashes(how_to_report(words));
   try {
     dispatch(words);
     return ExitStatus::Done;
   } catch (const Failure& failure) {
-    return conclude(failure.status, failure.what());
+    // With no text, another process has said it all.
+    const bool is_bug = failure.status == ExitStatus::Bug && *failure.what() != '\0';
+    return conclude(failure.status, failure.what() + (is_bug ? how_to_report(words) : ""));
   } catch (const std::filesystem::filesystem_error& error) {
     return conclude(ExitStatus::BadInput, ir::render_error({}, error.what()));
   } catch (const std::bad_alloc&) {
     return conclude(ExitStatus::BadInput, ir::render_error({}, "out of memory"));
   } catch (const std::exception& error) {
-    return conclude(
-        ExitStatus::Bug,
-        fmt::format("paracc: internal error: {}\nThis is a bug in paracc.\n", error.what()));
+    return conclude(ExitStatus::Bug, fmt::format("paracc: internal error: {}\n{}", error.what(),
+                                                 how_to_report(words)));
   }
 }
 

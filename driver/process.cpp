@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,20 +14,9 @@
 #include <sstream>
 
 #include "driver/failure.h"
+#include "driver/signals.h"
 
 namespace paracc::driver {
-namespace {
-
-int wait_for(pid_t child, std::string_view name) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) refuse("cannot wait for {}: {}", name, std::strerror(errno));
-  }
-  if (WIFSIGNALED(status)) refuse("{} was stopped: {}", name, strsignal(WTERMSIG(status)));
-  return WEXITSTATUS(status);
-}
-
-}  // namespace
 
 Words joined(std::initializer_list<Words> parts) {
   Words words;
@@ -68,6 +56,7 @@ std::optional<fs::path> find_program(const fs::path& name) {
 }
 
 bool run_program(Words command, const fs::path& folder, const fs::path& log) {
+  stop_if_signalled();
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);

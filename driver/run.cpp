@@ -60,8 +60,12 @@ void run(const RunOptions& options) {
   if (!options.device) {
     fmt::print(stderr, "paracc: running on {}: {}\n", name_of(target.device), target.description);
   }
-  const OutputFolder folder(options.out_dir);
+  {
+    // To refuse before a long run, and yet leave nothing if that is interrupted.
+    const OutputFolder trial(options.out_dir);
+  }
   const std::string report = execute(call, program, target);
+  const OutputFolder folder(options.out_dir);
   write_results(std::move(call), report, program, options);
 }
 

@@ -7,6 +7,7 @@
 #include "driver/cc/linking.h"
 #include "driver/cc/units.h"
 #include "driver/failure.h"
+#include "driver/signals.h"
 
 namespace paracc::driver::cc {
 namespace {

@@ -2,31 +2,20 @@
 
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cstring>
 
 #include "driver/failure.h"
+#include "driver/signals.h"
 
 namespace paracc::driver::cc {
 namespace {
 
-std::atomic<int> caught_signal = 0;
-std::atomic<pid_t> running_child = 0;
 bool rereads_standard_input = false;
-
-void defer(int signal) {
-  caught_signal = signal;
-  if (const pid_t child = running_child; child > 0) kill(child, signal);
-}
-
-void stop_if_signalled() {
-  if (caught_signal != 0) throw Failure(ExitStatus::BadInput, "");
-}
 
 std::vector<char*> prepare(Words& command) {
   std::fflush(nullptr);
@@ -48,15 +37,7 @@ int run(Words command, const MemoryFile* output, const MemoryFile* errors) {
   const int error = posix_spawn(&child, arguments[0], &setup, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&setup);
   if (error != 0) refuse("cannot run {}: {}", command[0], std::strerror(error));
-
-  running_child = child;
-  int status = 0;
-  const bool has_ended = TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child;
-  running_child = 0;
-  stop_if_signalled();
-  if (!has_ended) refuse("cannot wait for {}: {}", command[0], std::strerror(errno));
-  if (WIFSIGNALED(status)) refuse("{} was stopped: {}", command[0], strsignal(WTERMSIG(status)));
-  return WEXITSTATUS(status);
+  return wait_for(child, command[0]);
 }
 
 std::optional<int> descriptor_of(const fs::path& input) {
@@ -112,24 +93,6 @@ void become(const Words& command) {
   std::signal(SIGXFSZ, SIG_DFL);
   execv(arguments[0], arguments.data());
   refuse("cannot run {}: {}", command[0], std::strerror(errno));
-}
-
-DeferredSignals::DeferredSignals() {
-  struct sigaction action{};
-  action.sa_handler = defer;
-  // So that a second signal ends paracc at once.
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (size_t position = 0; position < handled.size(); ++position) {
-    sigaction(handled[position], nullptr, &previous_[position]);
-    if (previous_[position].sa_handler != SIG_IGN) sigaction(handled[position], &action, nullptr);
-  }
-}
-
-DeferredSignals::~DeferredSignals() {
-  for (size_t position = 0; position < handled.size(); ++position) {
-    sigaction(handled[position], &previous_[position], nullptr);
-  }
-  if (caught_signal != 0) raise(caught_signal);
 }
 
 }  // namespace paracc::driver::cc

@@ -1,9 +1,6 @@
 // Compilers as child processes, whose messages and exit statuses reach the user unchanged.
 #pragma once
 
-#include <array>
-#include <csignal>
-
 #include "driver/process.h"
 
 namespace paracc::driver::cc {
@@ -37,19 +34,5 @@ Captured capture(const Words& command);
 int run_child(const Words& command);
 // Replaces this process.
 [[noreturn]] void become(const Words& command);
-
-// While one lives, a signal that would end paracc ends the running child instead, or the next one
-// before it starts. Its destructor raises the signal, once later objects have cleaned up.
-class DeferredSignals {
- public:
-  DeferredSignals();
-  ~DeferredSignals();
-  DeferredSignals(const DeferredSignals&) = delete;
-  DeferredSignals& operator=(const DeferredSignals&) = delete;
-
- private:
-  static constexpr std::array handled = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-  std::array<struct sigaction, handled.size()> previous_{};
-};
 
 }  // namespace paracc::driver::cc

@@ -12,6 +12,7 @@
 
 #include "driver/failure.h"
 #include "driver/files.h"
+#include "driver/signals.h"
 
 namespace paracc::driver {
 namespace {
@@ -29,6 +30,7 @@ volatile std::sig_atomic_t interrupted = 0;
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (const int signal : interrupts) std::signal(signal, SIG_DFL);
+  leave_crashes_to_parent();
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
   // A compiler that is killed leaves its files behind.
