@@ -7,8 +7,8 @@ namespace parac {
 
 Link::Link(parac_device& device)
     : device_(device),
-      uploads_(device.new_stream()),
-      downloads_(device.new_stream()),
+      uploads_(device),
+      downloads_(device),
       allocated_(device),
       up_{Slot(device), Slot(device), Slot(device)},
       down_{Slot(device), Slot(device), Slot(device)} {
@@ -24,8 +24,13 @@ Link::Link(parac_device& device)
 
 void* Link::allocate(size_t bytes) {
   void* memory = device_.borrow(bytes, uploads_);
-  allocated_.record(uploads_);
-  allocated_.precede(device_.work_stream());
+  try {
+    allocated_.record(uploads_);
+    allocated_.precede(device_.work_stream());
+  } catch (const Failure&) {
+    device_.give_back(memory, uploads_);
+    throw;
+  }
   return memory;
 }
 

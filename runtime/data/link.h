@@ -44,6 +44,20 @@ class Link {
   void download(char* to, const char* from, size_t bytes, const Event& after);
 
  private:
+  class Stream {
+   public:
+    explicit Stream(parac_device& device) : device_(device), handle_(device.new_stream()) {}
+    ~Stream() { device_.release_stream(handle_); }
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+
+    operator void*() const { return handle_; }
+
+   private:
+    parac_device& device_;
+    void* handle_;
+  };
+
   struct Slot {
     explicit Slot(parac_device& device) : done(device) {}
     Event done;
@@ -55,8 +69,8 @@ class Link {
   Slot& take(Ring& ring, size_t turn);
 
   parac_device& device_;
-  void* uploads_;
-  void* downloads_;
+  Stream uploads_;
+  Stream downloads_;
   Event allocated_;
   Ring up_;
   Ring down_;

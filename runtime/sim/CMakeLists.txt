@@ -49,6 +49,7 @@ function(parac_sim_sources target)
     add_custom_command(OUTPUT ${object}
       COMMAND ${PARAC_SIM_COMPILER} ${PARAC_SIM_COMPILE_FLAGS} -I${PARAC_SIM_INCLUDE_DIR}
               -I${PROJECT_SOURCE_DIR}/runtime/include -I${PROJECT_SOURCE_DIR}
+              -I${CMAKE_CURRENT_BINARY_DIR}
               -MD -MF ${object}.d -c ${path} -o ${object}
       DEPENDS ${path} DEPFILE ${object}.d VERBATIM)
     target_sources(${target} PRIVATE ${object})

@@ -136,6 +136,22 @@ class HeaderReader final : public Json::json_sax_t {
   std::vector<uint64_t> offsets_;
 };
 
+std::string json_string(const std::string& text) {
+  try {
+    return Json(text).dump();
+  } catch (const Json::type_error&) {
+    fail(PARAC_INVALID_ARGUMENT, "the name %s is not UTF-8", shown(text).c_str());
+  }
+}
+
+// From the JSON of each member. A tree of Json cannot be used: to destroy one allocates memory.
+std::string json_object(const std::map<std::string, std::string>& members) {
+  std::string text = "{";
+  for (const auto& [key, value] : members)
+    text.append(text.size() > 1 ? "," : "").append(json_string(key)).append(":").append(value);
+  return text + "}";
+}
+
 void check_layout(const Header& header, const std::string& file, uint64_t data_bytes) {
   uint64_t filled = 0;
   for (const Tensor& tensor : header.tensors) {
@@ -196,21 +212,20 @@ Header read_header(File& file) {
 }
 
 std::string print_header(const Header& header) {
-  Json json = {{metadata_key, header.metadata}};
+  std::map<std::string, std::string> members;
   for (const Tensor& tensor : header.tensors) {
     if (tensor.name == metadata_key)
       fail(PARAC_INVALID_ARGUMENT, "the format keeps the name __metadata__ for itself");
-    const Json name = tensor.name;
-    const auto dumped = [&](Json::error_handler_t handler) {
-      return name.dump(-1, ' ', false, handler);
-    };
-    if (dumped(Json::error_handler_t::ignore) != dumped(Json::error_handler_t::replace))
-      fail(PARAC_INVALID_ARGUMENT, "the name %s is not UTF-8", shown(tensor.name).c_str());
-    json[tensor.name] = {{"dtype", tensor.dtype},
-                         {"shape", tensor.shape},
-                         {"data_offsets", {tensor.begin, tensor.end}}};
+    json_string(tensor.name);  // so that a refusal names it, and not its checksum
+    members[tensor.name] = json_object({{"dtype", json_string(tensor.dtype)},
+                                        {"shape", tensor.form().substr(tensor.dtype.size())},
+                                        {"data_offsets", "[" + std::to_string(tensor.begin) + "," +
+                                                             std::to_string(tensor.end) + "]"}});
   }
-  std::string text = std::string(length_bytes, '\0') + json.dump();
+  std::map<std::string, std::string> metadata;
+  for (const auto& [key, value] : header.metadata) metadata[key] = json_string(value);
+  members[std::string(metadata_key)] = json_object(metadata);
+  std::string text = std::string(length_bytes, '\0') + json_object(members);
   text.resize(page_above(text.size()), ' ');
   const uint64_t length = text.size() - length_bytes;
   if (length > largest_header) {

@@ -23,6 +23,17 @@ parac_sim_sources(api_test ${generated}.cu)
 target_link_libraries(api_test PRIVATE parac paracc_warnings)
 add_test(NAME runtime.api COMMAND api_test)
 
+add_executable(faults_test faulty_cuda.cpp ${generated}.h)
+target_include_directories(faults_test PRIVATE ${PROJECT_SOURCE_DIR})
+parac_sim_sources(faults_test faults_test.cu ${generated}.cu)
+add_dependencies(faults_test api_test)
+file(STRINGS faulty_cuda.cpp wrapped REGEX "^WRAP")
+list(TRANSFORM wrapped REPLACE "WRAP\\((.*),.*" "LINKER:--wrap=\\1")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS faulty_cuda.cpp)
+target_link_options(faults_test PRIVATE ${wrapped})
+target_link_libraries(faults_test PRIVATE parac_storage paracc_warnings)
+add_test(NAME runtime.faults COMMAND faults_test)
+
 add_test(NAME runtime.no_gpu
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no_gpu.sh ${PROJECT_BINARY_DIR} ${generated}.cu)
 set_tests_properties(runtime.no_gpu PROPERTIES SKIP_RETURN_CODE 77)

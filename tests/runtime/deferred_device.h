@@ -74,6 +74,7 @@ class DeferredDevice : public parac_device {
     const std::scoped_lock lock(mutex_);
     return &queues_.at(++streams_);
   }
+  void release_stream(void* /*stream*/) noexcept override {}
   void* allocate_pinned(size_t bytes) override {
     const std::scoped_lock lock(mutex_);
     return pinned_.emplace_back(bytes).data();

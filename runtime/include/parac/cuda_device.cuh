@@ -111,6 +111,10 @@ class CudaDevice final : public parac_device {
     return stream;
   }
 
+  void release_stream(void* stream) noexcept override {
+    cudaStreamDestroy(static_cast<cudaStream_t>(stream));
+  }
+
   void* allocate_pinned(size_t bytes) override {
     void* memory = nullptr;
     check_cuda(cudaMallocHost(&memory, bytes), "allocate pinned memory");

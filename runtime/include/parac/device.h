@@ -31,8 +31,10 @@ struct parac_device {
 
   // Where kernels on resident data run.
   virtual void* work_stream() const noexcept = 0;
-  // These three last as long as the process. The stream waits for no other unless it is told to.
+  // It waits for no other stream unless it is told to.
   virtual void* new_stream() = 0;
+  virtual void release_stream(void* stream) noexcept = 0;
+  // These two last as long as the process.
   virtual void* allocate_pinned(size_t bytes) = 0;
   virtual void pin(void* memory, size_t bytes) = 0;
   virtual void start_copy(void* to, const void* from, size_t bytes, parac::Direction direction,
