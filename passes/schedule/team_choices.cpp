@@ -32,6 +32,8 @@ constexpr int64_t elastic_row = 8192;
 constexpr int64_t elastic_column = 1024;
 // Fewer inner iterations than this do not repay a block's reduction.
 constexpr int64_t short_column = 256;
+// Local matrices of this many elements are too large to give to threads that have no iteration.
+constexpr int64_t large_scratch = 4096;
 
 int narrowest_element(const Stmt& code) {
   int bytes = 4;
@@ -163,6 +165,35 @@ class Chooser {
   std::vector<opi::Directive> lines_;
 };
 
+// The workspace has a copy of each local matrix for every team of a launch, idle or not. So large
+// ones get blocks, in the last version, since the 64-bit fallback is a copy of that.
+void spare_idle_threads(const Facts& facts, const std::vector<Stmt>& band, bool is_narrow,
+                        std::vector<opi::Directive>& lines) {
+  Expr elements = integer(0);
+  walk(body_of(band), [&](const Stmt& stmt) {
+    const auto* local = stmt->as<Declare>();
+    if (local == nullptr || !local->symbol->is_matrix()) return;
+    if (const Expr most = facts.upper_bound(product(local->symbol->extents), is_given))
+      elements = add(elements, most);
+  });
+  if (constant_of(elements).value_or(large_scratch) < large_scratch ||
+      !clauses_within(band[0]).empty() || !band[0]->as<For>()->parallelism->scans.empty()) {
+    return;
+  }
+  const Expr suits_threads = either(
+      less(elements, integer(large_scratch)),
+      at_least(iterations_of(facts, band), integer(is_narrow ? full_grid : many_iterations)));
+  for (opi::Directive& line : lines) {
+    const auto team = std::ranges::find(line.clauses, ClauseKind::Team, &Clause::kind);
+    if (team != line.clauses.end() && team->team == TeamKind::Thread)
+      line.condition = both(line.condition, suits_threads);
+  }
+  opi::Directive blocks = {boolean(true), band_clauses(band, TeamKind::Block)};
+  blocks.clauses.push_back(
+      number_clause(ClauseKind::Threads, is_narrow ? warp_size : default_threads));
+  lines.push_back(std::move(blocks));
+}
+
 }  // namespace
 
 std::vector<opi::Directive> team_versions(const Facts& facts, const HostCode& host,
@@ -184,6 +215,7 @@ std::vector<opi::Directive> team_versions(const Facts& facts, const HostCode& ho
                       std::back_inserter(lines));
   }
   lines.push_back({boolean(true), band_clauses(band, TeamKind::Thread)});
+  spare_idle_threads(facts, band, is_narrow, lines);
   return lines;
 }
 
