@@ -155,26 +155,13 @@ class FileAccessReader {
     access_.matrices.push_back(std::move(matrix));
   }
 
-  // `a[0:rows][0:cols]` gives a shape to an array that has no rows in C.
-  Item flattened(const Item& item) const {
-    const clang::QualType element = element_of(item.type);
-    if (item.axes.size() < 2 || element.isNull() || !element_of(element).isNull()) return item;
-    std::string count = "PARAC_CAST(long, 1)";
-    for (const auto& [start, length] : item.axes) {
-      if (start != "0")
-        items_.refuse(fmt::format("'{}' has no rows, so each axis must start at 0", item.name));
-      count += fmt::format(" * PARAC_CAST(long, {})", length);
-    }
-    return {item.name, item.type, {{"0", count}}};
-  }
-
   // Sets all but the name, and says whether the elements are const.
   bool describe(const Item& item, ir::StoredMatrix& matrix) const {
     if (item.type.isNull()) {
       items_.refuse(fmt::format("the type of '{}' is not known here; name a variable or a member",
                                 item.name));
     }
-    const Item spanned = flattened(item);
+    const Item spanned = items_.flattened(item);
     matrix.section = items_.section_of(spanned);
     for (const Item::Axis& axis : item.axes) matrix.extents.push_back(axis.length);
     clang::QualType type = item.type;

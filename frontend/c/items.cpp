@@ -149,17 +149,34 @@ ir::Section ItemReader::whole_of(const Item& item) const {
           .end = begin + (has_data ? fmt::format(" + ({}).size()", name) : " + 1")};
 }
 
+Item ItemReader::flattened(const Item& item) const {
+  if (item.axes.size() < 2 || item.type.isNull()) return item;
+  const clang::QualType element = element_of(item.type);
+  if (element.isNull() || element->isDependentType() || !element_of(element).isNull()) return item;
+  std::string count = "PARAC_CAST(long, 1)";
+  for (const auto& [start, length] : item.axes) {
+    if (start != "0")
+      refuse(fmt::format("'{}' has no rows, so each axis must start at 0", item.name));
+    count += fmt::format(" * PARAC_CAST(long, {})", length);
+  }
+  return {item.name, item.type, {{"0", count}}};
+}
+
 ir::Section ItemReader::section_of(const Item& item) const {
-  const auto& [name, type, axes] = item;
+  const auto [name, type, axes] = flattened(item);
   if (axes.empty()) return whole_of(item);
   ir::Section section = {.name = name};
   const bool has_data = !type.isNull() && is_container(type);
   section.begin = section.end = fmt::format("({}){}", name, has_data ? ".data()" : "");
   if (!type.isNull() && element_of(type).isNull())
     refuse(fmt::format("'{}' is no array, pointer, std::vector or std::span", name));
-  if (axes.size() > 1 && !type.isNull() && !type->isArrayType() &&
-      !(type->isPointerType() && type->getPointeeType()->isArrayType())) {
-    refuse(fmt::format("the rows of '{}' are not one piece of memory", name));
+  clang::QualType row = type;
+  for (size_t axis = 1; axis < axes.size() && !type.isNull(); ++axis) {
+    row = element_of(row);
+    if (row->isArrayType()) continue;
+    refuse(fmt::format(
+        "the rows of '{}' are not C arrays in one piece of memory; give it {} [start:length]", name,
+        axis == 1 ? "one" : std::to_string(axis)));
   }
   for (const auto& [start, length] : llvm::drop_end(axes)) {
     section.begin += fmt::format("[{}]", start);

@@ -39,6 +39,8 @@ class ItemReader {
       : pragma_(pragma), function_(function), unit_(unit) {}
 
   Item read(Tokens tokens) const;
+  // `a[0:rows][0:cols]` gives a shape to an array that has no rows in C. This has one axis for it.
+  Item flattened(const Item& item) const;
   // With its name and its two ends.
   ir::Section section_of(const Item& item) const;
   // Of a name with members and subscripts. It is null for whatever else the base may be.
