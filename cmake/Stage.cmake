@@ -24,7 +24,7 @@ list(JOIN sim_libraries " " sim_flags)
 
 set(templates ${CMAKE_CURRENT_LIST_DIR}/package)
 configure_file(${templates}/paracc.mk ${tree}/lib/paracc/paracc.mk COPYONLY)
-foreach(name parac parac-sim parac-gpu)
+foreach(name parac parac-sim parac-cpu parac-gpu)
   configure_file(${templates}/${name}.pc.in ${tree}/lib/pkgconfig/${name}.pc @ONLY)
 endforeach()
 set(package ${tree}/lib/cmake/ParaC)

@@ -22,6 +22,7 @@ parac_status on_range(const char* where, const void* host, size_t bytes, const A
   const Bytes range = bytes_at(host, bytes);
   if (host == nullptr || bytes > PTRDIFF_MAX || is_empty(range))
     return parac_fail(PARAC_INVALID_ARGUMENT, "the range is null, or its length is negative");
+  if (is_host_the_device()) return PARAC_OK;
   return as_status([&] {
     const auto lock = lock_data();
     trace_place = where;
@@ -82,7 +83,7 @@ parac_status parac_data_update_device(const void* host, size_t bytes) {
 }
 
 void* parac_data_device_pointer(const void* host) {
-  void* found = nullptr;
+  void* found = parac::is_host_the_device() ? const_cast<void*>(host) : nullptr;
   parac::on_range("parac_data_device_pointer", host, 1, [&](parac::Bytes byte) {
     parac::Residents* residents = parac::visible_residents();
     if (residents == nullptr || !contains(residents->copies.valid(), byte))

@@ -52,3 +52,18 @@ def test_the_commands_about_cuda_refuse_it(paracc, command):
 def test_cuda_is_refused(paracc):
     paracc.write("own.cu", "__global__ void nothing() {}\n")
     paracc.refuses("cc", "--device", "cpu", "-c", "own.cu", saying=["own.cu is CUDA"])
+
+
+def test_data_regions_do_nothing_and_pkg_config_links(paracc):
+    paracc.write("main.c", """#include <parac/data.h>
+    int main(void) {
+      int a[6] = {0};
+    #pragma opi data inout(a)
+    #pragma opi kernel
+      for (int i = 0; i < 6; i++) a[i] = i;
+      return a[5] != 5 || parac_data_enter(a, 4, PARAC_DATA_IN) || parac_data_device_pointer(a) != a;
+    }""")
+    paracc("cc", "--device=cpu", "-c", "main.c")
+    flags = paracc.execute("pkg-config", "--libs", paracc.binary.parents[1] / "lib/pkgconfig/parac-cpu.pc")
+    paracc.execute("cc", "main.o", *shlex.split(flags.stdout))
+    assert paracc.execute("./a.out").stderr == ""

@@ -27,6 +27,9 @@ struct Storage<__half> : SoftFloat<__half, 10, 0x7bff, 0x7c00> {};
 template <>
 struct Storage<__nv_bfloat16> : SoftFloat<__nv_bfloat16, 7, 0x7f7f, 0x7f80> {};
 
+// Ahead of the constructors of the program's own objects.
+__attribute__((constructor(101))) static void offer_cpu() { offer_host(); }
+
 #ifdef _OPENMP
 inline int thread_count() { return omp_get_max_threads(); }
 inline int thread_number() { return omp_get_thread_num(); }

@@ -76,6 +76,10 @@ struct Failure {
 // Data regions use the device of the first CUDA source that is loaded. Null if there is none.
 void offer_device(parac_device& device) noexcept;
 parac_device* offered_device() noexcept;
+// Code for the CPU target says this instead. With no device beside it, all memory counts as
+// resident.
+void offer_host() noexcept;
+bool is_host_the_device() noexcept;
 
 // What PARAC_REPORT can say of a real device.
 enum class Counter : uint8_t { Launches, BytesToDevice, BytesToHost };
