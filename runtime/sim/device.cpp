@@ -138,8 +138,11 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
 }
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void*), void* argument) {
   const cudaError_t error = cudaStreamSynchronize(stream);
-  if (error == cudaSuccess) function(argument);
-  return error;
+  if (error != cudaSuccess) return error;
+  is_in_host_function = true;
+  function(argument);
+  is_in_host_function = false;
+  return cudaSuccess;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(event, HandleKind::Event); }

@@ -64,12 +64,16 @@ class HostCall {
   std::scoped_lock<std::mutex> lock_{device.mutex};
 };
 
+inline thread_local bool is_in_host_function = false;
+
 // Does `work(device)` as one CUDA call.
 template <class Work>
 cudaError_t call_device(Work work) {
   const HostCall call;
   cudaError_t error = cudaSuccess;
   try {
+    if (is_in_host_function)
+      throw Fault{FaultKind::BadArgument, "a host function in a stream may not call CUDA"};
     work(call.device);
   } catch (const Fault& fault) {
     error = record(fault);

@@ -70,6 +70,13 @@ int main(int word_count, char** words) {
   require(parac_storage_load(file, &matrix, 1, &options) == PARAC_OK, "the checkpoint loads");
   cudaMemcpy(host.data(), values, bytes, cudaMemcpyDeviceToHost);
   require(counts_from(2, host), "it has only the work of the kernels before it");
+#ifdef PARAC_SIMULATOR
+  static cudaError_t from_host_function = cudaSuccess;
+  cudaLaunchHostFunc(
+      stream, [](void*) { from_host_function = cudaStreamSynchronize(nullptr); }, nullptr);
+  require(from_host_function != cudaSuccess,
+          "the simulator would refuse a host function that calls CUDA");
+#endif
   std::remove(file);
   std::printf("passed, by the %s path\n", path);
 }

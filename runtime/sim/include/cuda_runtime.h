@@ -51,6 +51,8 @@ PARAC_UNCHECKED void call_body(void* body) {
 
 template <class... Parameters>
 struct Launcher {
+  static_assert((sizeof(Parameters) + ... + 0) <= 32764, "a GPU takes no more bytes of parameters");
+
   static cudaError_t run(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                          Parameters... values) {
     // Unchecked, because each thread copies its arguments out of host memory. Inlined, because
