@@ -32,7 +32,13 @@ class Preparer {
 
   std::vector<Token> run() {
     const auto size = static_cast<uint32_t>(file_.text().size());
-    read_lines(grammar::tokenize(file_.text(), 0, size));
+    const std::vector<Token> all = grammar::tokenize(file_.text(), 0, size);
+    if (all.size() > grammar::most_tokens) {
+      diagnostics_.report(ir::DiagnosticId::Limit, {&file_, all.back().begin, all.back().end},
+                          "the file passes the limit of 1,000,000 tokens here");
+      return {};
+    }
+    read_lines(all);
     drop_misplaced_directives();
     mark_definitions();
     return std::move(tokens_);

@@ -36,7 +36,7 @@ std::vector<Token> tokenize(std::string_view text, uint32_t begin, uint32_t end)
        next = lexer.nextToken()) {
     tokens.push_back({next->getType(), static_cast<uint32_t>(begin + next->getStartIndex()),
                       static_cast<uint32_t>(begin + next->getStopIndex() + 1)});
-    if (next->getType() == Tokens::UnclosedComment) break;
+    if (next->getType() == Tokens::UnclosedComment || tokens.size() > most_tokens) break;
   }
   return tokens;
 }

@@ -16,7 +16,11 @@ struct Token {
   uint32_t end = 0;
 };
 
-// The tokens of bytes [begin, end), which may be any bytes. Nothing follows an UnclosedComment.
+// Of one file. Each takes about a microsecond and 400 bytes to parse, before any limit is checked.
+constexpr size_t most_tokens = 1'000'000;
+
+// The tokens of bytes [begin, end), which may be any bytes. Nothing follows an UnclosedComment, or
+// the first token beyond the limit.
 std::vector<Token> tokenize(std::string_view text, uint32_t begin, uint32_t end);
 
 // What a parser reads: the tokens but for Newlines, then an EOF at `end`. The start and stop

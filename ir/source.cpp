@@ -9,7 +9,8 @@ namespace paracc::ir {
 SourceFile::SourceFile(std::string path, std::string text)
     : path_(std::move(path)), text_(std::move(text)), line_starts_{0} {
   for (uint32_t offset = 0; offset < text_.size(); ++offset) {
-    if (text_[offset] == '\n') line_starts_.push_back(offset + 1);
+    const bool is_lone_return = text_[offset] == '\r' && text_[offset + 1] != '\n';
+    if (text_[offset] == '\n' || is_lone_return) line_starts_.push_back(offset + 1);
   }
 }
 

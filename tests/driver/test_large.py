@@ -1,4 +1,9 @@
-"""A matrix of over 2^31 elements, which `ref` has no room for."""
+"""Matrices of over 2^31 elements, which `ref` has no room for, and files past a limit."""
+
+import re
+import resource
+
+import pytest
 
 SPARSE = """
 kernel sparse(in float x[K], long rows, long width, out float y[K]) {
@@ -14,3 +19,31 @@ def test_offsets_pass_32_bits(paracc):
     paracc("run", "sparse.parac", "x=x.npy", "rows=2", "width=1100000000", "--device=sim",
            "--out-dir=out")
     assert paracc.load("out/y.npy").tolist() == [14, 13, 12, 11, 10]
+
+
+def test_the_cpu_runs_a_loop_of_over_2_to_the_31(paracc):
+    paracc.write("count.parac", """kernel count(long n, out long total, out uchar last) {
+      uchar big[n];
+      for (i in n) big[i] = i % 4;
+      total = 0;
+      for (i in n) total += big[n - 1 - i];
+      last = big[n - 1];
+    }""")
+    paracc("run", "count.parac", f"n={(1 << 31) + 8}", "--device=cpu")
+    assert (paracc.load("total.npy"), paracc.load("last.npy")) == (6 * ((1 << 29) + 2), 3)
+
+
+@pytest.mark.parametrize("count, is_narrow", [(1 << 20, True), (1 << 31, False), (1 << 45, False)])
+def test_the_launcher_widens_the_indices_and_keeps_the_grid_legal(paracc, count, is_narrow):
+    account = paracc("explain", "scale.parac", f"N={count}").stdout
+    assert f"for 32-bit indices: {'yes' if is_narrow else 'no'}" in account
+    blocks, = re.findall(r"launch \w+: (\d+) blocks", account)
+    assert 0 < int(blocks) < 1 << 31
+
+
+@pytest.mark.parametrize("schedule", [[], ["--schedule=long.opi"]])
+def test_a_file_of_too_many_tokens_is_refused_in_little_memory(paracc, schedule):
+    paracc.write("long.opi" if schedule else "scale.parac", "(" * (15 << 20))
+    done = paracc("scale.parac", *schedule, status=1,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29)))
+    assert "1:1000001: error: the file passes the limit of 1,000,000 tokens" in done.stderr
