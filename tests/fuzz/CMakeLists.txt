@@ -11,3 +11,11 @@ if(PARACC_CLANG)
   paracc_python_test(fuzz/c ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_c.py
     --paracc ${PROJECT_BINARY_DIR}/bin/paracc --seed 1 --count 5)
 endif()
+
+# readers/fuzz.py sets this, and the flags that go with it.
+option(PARACC_LIBFUZZER "Build the readers of files for libFuzzer" OFF)
+if(PARACC_LIBFUZZER)
+  add_executable(fuzz_readers readers/readers.cpp ${PROJECT_SOURCE_DIR}/driver/npy.cpp
+    ${PROJECT_SOURCE_DIR}/driver/matrix.cpp)
+  target_link_libraries(fuzz_readers PRIVATE paracc_frontend parac_storage -fsanitize=fuzzer)
+endif()
