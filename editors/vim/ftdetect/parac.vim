@@ -1,0 +1,2 @@
+autocmd BufNewFile,BufRead *.parac setfiletype parac
+autocmd BufNewFile,BufRead *.opi setfiletype opi
