@@ -78,7 +78,8 @@ class Bench:
         self.call("time_ours", self.file, 7, size, 0, 0)
         with self.file.open("rb") as stream:
             stream.seek(7)
-            if ctypes.string_at(self.library.fetch(ctypes.c_size_t(size)), size) != stream.read(size):
+            arrived = ctypes.string_at(self.library.fetch(ctypes.c_size_t(size)), size)
+            if arrived != stream.read(size):
                 sys.exit("our read gave wrong bytes")
         return str(self.library.last_path().decode())
 
@@ -104,7 +105,8 @@ class Bench:
 
 def speed(size: int, times: list[float], with_spread: bool = False) -> str:
     """The median in GiB/s, and the quartiles."""
-    high, middle, low = (size / GIB / time for time in statistics.quantiles(times, method="inclusive"))
+    high, middle, low = (size / GIB / time
+                         for time in statistics.quantiles(times, method="inclusive"))
     return f"{middle:.3g}" + (f" ({low:.3g} to {high:.3g})" if with_spread else "")
 
 
@@ -119,7 +121,8 @@ def report(results: dict[int, Times]) -> None:
     speeds, ratios = [], []
     for size, times in results.items():
         median = {name: statistics.median(each) for name, each in times.items()}
-        fio = min((name for name in times if name.startswith("fio")), key=median.__getitem__, default=None)
+        fio = min((name for name in times if name.startswith("fio")), key=median.__getitem__,
+                  default=None)
         speeds.append([size_text(size), speed(size, times["ours"], True),
                        speed(size, times["read, copy"], True),
                        *(speed(size, times[chunk]) for chunk in chunks),
@@ -152,8 +155,8 @@ def main() -> None:
                       for is_save in (1, 0))
         save()
         times = bench.race({"save": save, "load": load}, options.rounds)
-        print(f"\nA checkpoint of {size_text(size)}, in GiB/s: save {speed(size, times['save'], True)}, "
-              f"load {speed(size, times['load'], True)}.")
+        print(f"\nA checkpoint of {size_text(size)}, in GiB/s: "
+              f"save {speed(size, times['save'], True)}, load {speed(size, times['load'], True)}.")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ int main(int count, char** words) {
   for (int x = 0; x < COLUMNS; x++) heat[0][x] = 100;
   int step = 0;
   parac_status status = PARAC_NO_FILE;
-#pragma opi data in(heat) scratch(inflow)
+#pragma opi data scratch(inflow) in(heat)
   {
 #pragma opi load(heat, step) from(words[1]) status(status)
     if (status != PARAC_OK && status != PARAC_NO_FILE)

@@ -61,9 +61,11 @@ def test_data_regions_do_nothing_and_pkg_config_links(paracc):
     #pragma opi data inout(a)
     #pragma opi kernel
       for (int i = 0; i < 6; i++) a[i] = i;
-      return a[5] != 5 || parac_data_enter(a, 4, PARAC_DATA_IN) || parac_data_device_pointer(a) != a;
+      return a[5] != 5 || parac_data_enter(a, 4, PARAC_DATA_IN) ||
+             parac_data_device_pointer(a) != a;
     }""")
     paracc("cc", "--device=cpu", "-c", "main.c")
-    flags = paracc.execute("pkg-config", "--libs", paracc.binary.parents[1] / "lib/pkgconfig/parac-cpu.pc")
+    package = paracc.binary.parents[1] / "lib/pkgconfig/parac-cpu.pc"
+    flags = paracc.execute("pkg-config", "--libs", package)
     paracc.execute("cc", "main.o", *shlex.split(flags.stdout))
     assert paracc.execute("./a.out").stderr == ""

@@ -52,7 +52,8 @@ def as_the_reference_reads(path):
 
 def test_every_type_goes_to_the_device_and_back():
     numbers = np.random.default_rng(1).integers(0, 9, 3 * 5 * 7)
-    tensors = {f"{np.dtype(dtype)} {shape} \"é\"\n": numbers[:int(np.prod(shape))].astype(dtype).reshape(shape)
+    tensors = {f"{np.dtype(dtype)} {shape} \"é\"\n":
+               numbers[:int(np.prod(shape))].astype(dtype).reshape(shape)
                for dtype in TYPES for shape in [(), (0, 4), (3,), (3, 5, 7)]}
     save_file(tensors, "theirs", metadata={"note": "theirs"})
     run(os.environ["RECODE"], "theirs", "ours")

@@ -15,8 +15,6 @@ endif()
 paracc_unit_tests(storage SOURCES ${sources} USES parac_storage ${stand_in} ${CMAKE_DL_LIBS})
 target_include_directories(storage_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_options(storage_tests PRIVATE ${wrapped})
-set_target_properties(storage_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 target_compile_definitions(storage_tests PRIVATE
   FORMAT_1_FILE="${CMAKE_CURRENT_SOURCE_DIR}/format_1.safetensors")
 if(stand_in)

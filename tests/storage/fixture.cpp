@@ -95,8 +95,9 @@ bool TestDevice::holds(const void* address) {
 void TestDevice::start_copy(void* to, const void* from, size_t bytes, parac::Direction direction,
                             void* stream) {
   if (before_copy) before_copy();
-  if (copies_until_failure >= 0 && copies_until_failure-- == 0)
-    parac::fail(PARAC_DEVICE_ERROR, "the copy failed");
+  const bool is_due = copies_until_failure == 0;
+  if (copies_until_failure >= 0) --copies_until_failure;
+  if (is_due) parac::fail(PARAC_DEVICE_ERROR, "the copy failed");
   const void* own = direction == parac::Direction::ToHost ? from : to;
   if (own < vast || own >= vast + vast_bytes)
     DeferredDevice::start_copy(to, from, bytes, direction, stream);

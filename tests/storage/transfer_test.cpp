@@ -254,10 +254,9 @@ TEST_CASE_METHOD(Fixture,
           const size_t before = resident_kibibytes("VmRSS:");
           options.chunk_bytes = 16 << 20;
           std::atomic<int> failures = 0;
-          std::vector<std::jthread> threads;
-          threads.reserve(5);
-          for (int thread = 0; thread < 5; ++thread) {
-            threads.emplace_back([&] {
+          std::vector<std::jthread> threads(5);
+          for (std::jthread& thread : threads) {
+            thread = std::jthread([&] {
               failures += read_range(false, path, 5 * gibibyte, gibibyte / 2, device.vast, options);
             });
           }

@@ -51,6 +51,7 @@ PARAC_UNCHECKED void call_body(void* body) {
 
 template <class... Parameters>
 struct Launcher {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer takes its own size
   static_assert((sizeof(Parameters) + ... + 0) <= 32764, "a GPU takes no more bytes of parameters");
 
   static cudaError_t run(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),

@@ -9,7 +9,7 @@ void double_and_save(std::vector<T> values) {
 #pragma opi kernel
   for (T& value : values) value *= 2;
   const std::string size = std::to_string(sizeof(T));
-  if (!values.empty()) {
+  if (!size.empty()) {
 #pragma opi save("layer." + size : values) to(std::filesystem::path(size))
   }
 }

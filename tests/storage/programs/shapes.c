@@ -39,7 +39,7 @@ int main(void) {
   }
   grid[2][3] = 0;
   count = 0;
-#pragma opi data scratch(grid) in(factors) inout(count)
+#pragma opi data scratch(grid) inout(count) in(factors)
 #pragma opi load from("region")
   {
     printf("%g ", grid[2][3]);
