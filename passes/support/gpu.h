@@ -19,7 +19,7 @@ constexpr int64_t full_grid = multiprocessors * 8;
 constexpr int portable_cluster = 8;
 constexpr int first_with_clusters = 90;
 
-// As in parac/cuda_device.cuh: the largest grid whose blocks meet through global memory.
+// As in parac/launch.cuh: the largest grid whose blocks meet through global memory.
 constexpr int64_t most_cooperating_blocks = 4 * multiprocessors;
 
 // A team that fills the chip with one block a multiprocessor, and whose lanes are a power of two.

@@ -2,6 +2,7 @@
 // Usage: streams [COUNT]
 #include <cuda_runtime.h>
 #include <parac/storage.h>
+#include <parac/launch.cuh>
 
 #include <cstdio>
 #include <cstdlib>

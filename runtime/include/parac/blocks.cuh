@@ -2,7 +2,7 @@
 // blocks run at once and may wait for each other.
 #pragma once
 
-#include "parac/cuda_device.cuh"
+#include "parac/launch.cuh"
 #include "parac/team.cuh"
 
 namespace parac {

@@ -3,7 +3,7 @@
 
 #include <iterator>
 
-#include "parac/cuda_device.cuh"
+#include "parac/launch.cuh"
 #include "parac/team.cuh"
 
 namespace parac {

@@ -4,7 +4,7 @@
 // thread, which gets the results of the reductions, works on them, and hands scalars to the rest.
 #pragma once
 
-#include "parac/cuda_device.cuh"
+#include "parac/launch.cuh"
 #include "parac/partial.cuh"
 
 namespace parac {

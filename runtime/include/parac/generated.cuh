@@ -6,9 +6,9 @@
 #include "parac/atomic.cuh"
 #include "parac/blocks.cuh"
 #include "parac/cluster.cuh"
-#include "parac/cuda_device.cuh"
 #include "parac/elastic.cuh"
 #include "parac/hardware.cuh"
+#include "parac/launch.cuh"
 #include "parac/team.cuh"
 #include "parac/wide.cuh"
 
