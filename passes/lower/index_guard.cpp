@@ -11,6 +11,7 @@ namespace {
 // How many times a count, or one of its factors, a covered value may be.
 constexpr double times_a_count = 4;
 constexpr double times_a_factor = 64;
+constexpr double largest_scale = 0x1p16;
 constexpr double largest_constant = 0x1p29;
 // Beside the range of an int.
 constexpr double negligible = 0x1p24;
@@ -57,7 +58,12 @@ Expr value_of(const Product& product, const Quantities& quantities) {
 }  // namespace
 
 void IndexGuard::expect(const Bound& count) {
-  expected_ = covering(std::move(expected_), within_limits(quantities_.resolved(count)));
+  Bound plain = within_limits(quantities_.resolved(count));
+  // Such is a table for each thread of the largest grid. To cover it would let only tiny calls in.
+  std::erase_if(plain.terms, [](const auto& term) {
+    return degree_of(term.first) > 1 && term.second > largest_scale;
+  });
+  expected_ = covering(std::move(expected_), plain);
 }
 
 bool IndexGuard::is_expected(const Bound& bound) const {

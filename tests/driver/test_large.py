@@ -2,6 +2,7 @@
 
 import re
 import resource
+from pathlib import Path
 
 import pytest
 
@@ -47,3 +48,9 @@ def test_a_file_of_too_many_tokens_is_refused_in_little_memory(paracc, schedule)
     done = paracc("scale.parac", *schedule, status=1,
                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29)))
     assert "1:1000001: error: the file passes the limit of 1,000,000 tokens" in done.stderr
+
+
+def test_a_table_for_each_thread_does_not_cost_ordinary_calls_their_32_bit_indices(paracc):
+    source = Path(__file__).parents[1] / "programs/scheduler/large_scratch.parac"
+    account = paracc("explain", source, "--kernel=distances", "B=4", "M=200", "N=200").stdout
+    assert "for 32-bit indices: yes" in account and ": 4 blocks of 256 threads" in account
