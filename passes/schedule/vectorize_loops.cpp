@@ -107,7 +107,10 @@ class Vectorizer {
 
   void explain_refusal(Diagnostics& diagnostics) const {
     if (!in_order_) return refuse(diagnostics, clause_, reason_);
-    const Obstacle obstacle = why_in_order(facts_, in_order_);
+    // A clause further in may have made this loop.
+    Facts current = facts_;
+    current.learn(in_order_);
+    const Obstacle obstacle = why_in_order(current, in_order_);
     diagnostics.report(
         DiagnosticId::IllegalDirective, clause_.range,
         fmt::format("'{}' could change the result: {}", opi::to_text(clause_), obstacle.reason),
