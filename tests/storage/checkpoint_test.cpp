@@ -224,3 +224,12 @@ TEST_CASE_METHOD(Fixture, "saves and loads of a file take effect in the order of
   CHECK(state.number() == 4);
   for (parac_storage_job* job : jobs) require_ok(parac_storage_wait(job));
 }
+
+TEST_CASE_METHOD(Fixture, "a large matrix of the host's gets no snapshot, and is saved at once") {
+  std::string host = noise(9 << 20);
+  const parac_matrix matrix = {"x", host.data(), PARAC_UCHAR, 1, {std::ssize(host)}};
+  parac_storage_job* job = nullptr;
+  require_ok(parac_storage_save_async(path.c_str(), &matrix, 1, nullptr, &job));
+  CHECK(contents_of(path).ends_with(host));
+  require_ok(parac_storage_wait(job));
+}
