@@ -114,14 +114,18 @@ class OperandFinder {
 
 // The loops from `first` inward that are the same for every point, as one.
 Stmt merged_sweep(const Stmt& first, const Uses& nest) {
-  const For& loop = *first->as<For>();
   const auto is_fixed = [&](const Expr& bound) {
     return is_harmless(bound) && !reads_any(bound, nest.declared) &&
            !reads_any(bound, nest.written);
   };
-  if (!is_fixed(loop.begin) || !is_fixed(loop.end) || !loop.step->is_literal()) return nullptr;
-  const std::vector<Stmt> levels = rectangular_nest(without_parallelism(first));
-  if (escaping_jump(body_of(levels))) return nullptr;
+  std::vector<Stmt> levels = rectangular_nest(without_parallelism(first));
+  const auto varies = [&](const Stmt& level) {
+    const For& loop = *level->as<For>();
+    return !is_fixed(loop.begin) || !is_fixed(loop.end) || !is_fixed(loop.step);
+  };
+  levels.erase(std::ranges::find_if(levels, varies), levels.end());
+  if (levels.empty() || !first->as<For>()->step->is_literal() || escaping_jump(body_of(levels)))
+    return nullptr;
   return levels.size() > 1 ? collapsed(levels) : levels[0];
 }
 

@@ -154,13 +154,19 @@ const char* objection(const Symbol& matrix, const std::vector<Access>& accesses,
              : nullptr;
 }
 
+// Code that runs in order gets the largest block, if it has loops for teams.
+int threads_of_launch(const Stmt& root, Site site) {
+  const bool is_one_block = site == Site::Device && contains(root, has_team);
+  return threads_within(root, is_one_block ? most_threads : default_threads);
+}
+
 class Cacher {
  public:
-  Cacher(const Facts& facts, Context& context, Stmt root)
+  Cacher(const Facts& facts, Context& context, Stmt root, Site site)
       : facts_(facts),
         context_(context),
         root_(std::move(root)),
-        threads_(threads_within(root_, default_threads)) {
+        threads_(threads_of_launch(root_, site)) {
     for (const Clause& clause : clauses_within(root_)) {
       if (clause.kind == ClauseKind::Vectorize)
         vector_width_ = std::max(vector_width_, clause.numbers[0]);
@@ -287,7 +293,7 @@ class Cacher {
 void cache_matrices(Function& kernel, Context& context) {
   const Facts facts(kernel);
   kernel.body = HostCode(kernel).rewrite_device_parts(
-      [&](const Stmt& stmt, Site /*site*/) { return Cacher(facts, context, stmt).run(); });
+      [&](const Stmt& stmt, Site site) { return Cacher(facts, context, stmt, site).run(); });
   for (const Clause& clause : clauses_within(kernel.body)) {
     if (is_cache(clause))
       refuse(context.diagnostics, clause, "the launcher runs this loop, and has no memory on chip");
