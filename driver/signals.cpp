@@ -18,6 +18,7 @@ std::atomic<int> caught_signal = 0;
 std::atomic<pid_t> running_child = 0;
 std::atomic<bool> is_in_kernel = false;
 std::string_view bug_advice;
+int deferrals = 0;
 
 void defer(int signal) {
   caught_signal = signal;
@@ -40,6 +41,7 @@ void end_after_crash(int signal) {
 }  // namespace
 
 DeferredSignals::DeferredSignals() {
+  if (deferrals++ > 0) return;
   struct sigaction action{};
   action.sa_handler = defer;
   // So that a second signal ends paracc at once.
@@ -51,6 +53,7 @@ DeferredSignals::DeferredSignals() {
 }
 
 DeferredSignals::~DeferredSignals() {
+  if (--deferrals > 0) return;
   for (size_t position = 0; position < handled.size(); ++position) {
     sigaction(handled[position], &previous_[position], nullptr);
   }

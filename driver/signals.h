@@ -10,7 +10,8 @@
 namespace paracc::driver {
 
 // While one lives, a signal that would end paracc ends the running child instead, or the next one
-// before it starts. Its destructor raises the signal, once later objects have cleaned up.
+// before it starts. The outermost one's destructor raises the signal, once later objects have
+// cleaned up.
 class DeferredSignals {
  public:
   DeferredSignals();
