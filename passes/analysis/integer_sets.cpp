@@ -15,14 +15,16 @@ namespace paracc::passes {
 namespace {
 
 constexpr unsigned long operation_limit = 300'000;
+// For a neater example. The numbers of that search can grow with each step, and so can its time.
+constexpr unsigned long example_limit = 10'000;
 
 // One context serves every question, each with a fresh allowance of work.
-isl::ctx fresh_context() {
+isl::ctx fresh_context(unsigned long limit = operation_limit) {
   static thread_local const std::unique_ptr<isl_ctx, void (*)(isl_ctx*)> context(isl_ctx_alloc(),
                                                                                  isl_ctx_free);
   isl_ctx_reset_error(context.get());
   isl_ctx_reset_operations(context.get());
-  isl_ctx_set_max_operations(context.get(), operation_limit);
+  isl_ctx_set_max_operations(context.get(), limit);
   return {context.get()};
 }
 
@@ -50,8 +52,15 @@ isl::set modest_part(const isl::ctx& context, const isl::set& solutions, const F
   for (const std::string& variable : formula.variables) {
     positive.conditions.push_back(variable + " >= 0");
   }
-  const isl::set part = solutions.intersect(set_of(context, positive));
-  return part.is_empty() ? solutions : part.lexmin();
+  isl::set part = solutions.intersect(set_of(context, positive));
+  if (part.is_empty()) return solutions;
+  fresh_context(example_limit);
+  try {
+    part = part.lexmin();
+  } catch (const isl::exception&) {  // NOLINT(bugprone-empty-catch): any example will do
+  }
+  fresh_context();
+  return part;
 }
 
 // Given all conditions at once, isl multiplies out every `or`, and most of that work is wasted.

@@ -21,7 +21,7 @@ STRICT = ("-Wall -Wextra -Wshadow -Wcast-qual -Wredundant-decls -Wno-unknown-pra
 
 
 def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=200, **options)
 
 
 def comments(path, keyword):
