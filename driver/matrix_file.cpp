@@ -49,9 +49,6 @@ Matrix read_tensor(const MatrixFile& file) {
   matrix.bytes.resize(*bytes_of(matrix.type, matrix.shape));
   found->data = matrix.bytes.data();
   refuse_unless_ok(parac_storage_load(file.path.c_str(), &*found, 1, nullptr));
-  if (matrix.type == ir::Type::Bool) {
-    for (std::byte& truth : matrix.bytes) truth = std::min(truth, std::byte{1});
-  }
   return matrix;
 }
 
@@ -71,6 +68,12 @@ MatrixFile MatrixFile::named(const std::string& word, const std::string& paramet
   return {word, word.ends_with(ending) ? std::optional(parameter) : std::nullopt};
 }
 
-Matrix MatrixFile::read() const { return tensor ? read_tensor(*this) : parse_npy(read_file(path)); }
+Matrix MatrixFile::read() const {
+  Matrix matrix = tensor ? read_tensor(*this) : parse_npy(read_file(path));
+  if (matrix.type == ir::Type::Bool) {
+    for (std::byte& truth : matrix.bytes) truth = std::min(truth, std::byte{1});
+  }
+  return matrix;
+}
 
 }  // namespace paracc::driver

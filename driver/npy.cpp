@@ -206,9 +206,6 @@ Matrix parse_npy(std::string_view file) {
       std::reverse(element, element + width);
     }
   }
-  if (header.type == ir::Type::Bool) {
-    for (std::byte& truth : matrix.bytes) truth = std::min(truth, std::byte{1});
-  }
   if (header.fortran_order) matrix.bytes = from_fortran_order(matrix);
   return matrix;
 }

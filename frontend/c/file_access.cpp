@@ -1,12 +1,11 @@
 #include "frontend/c/file_access.h"
 
 #include "frontend/c/items.h"
+#include "frontend/limits.h"
 #include "ir/refusal.h"
 
 namespace paracc::frontend::c {
 namespace {
-
-constexpr size_t most_axes = 8;
 
 // Whether its elements are inside it.
 bool is_row(clang::QualType type) {
@@ -175,11 +174,7 @@ class FileAccessReader {
       type = element_of(type);
       place += "[0]";
     };
-    for (size_t axis = 0; axis < spanned.axes.size(); ++axis) {
-      if (axis > 0 && !is_row(type))
-        items_.refuse(fmt::format("'{}' has fewer than {} axes", item.name, item.axes.size()));
-      descend();
-    }
+    for (size_t axis = 0; axis < spanned.axes.size(); ++axis) descend();
     if (item.axes.empty() && is_container(type)) {
       matrix.extents.push_back(place + ".size()");
       descend();
@@ -198,8 +193,8 @@ class FileAccessReader {
       }
       matrix.extents.push_back(fmt::format("sizeof({})", place));
     }
-    if (matrix.extents.size() > most_axes)
-      items_.refuse(fmt::format("'{}' has more than {} axes", item.name, most_axes));
+    if (matrix.extents.size() > highest_rank)
+      items_.refuse(fmt::format("'{}' has more than {} axes", item.name, highest_rank));
     matrix.type = element.value_or(ir::Type::UChar);
     return is_const || type.isConstQualified();
   }
