@@ -45,12 +45,6 @@ Expr advanced(const Expr& index, const Expr& step) {
   return ir::apply(Op::Add, step->type, {index, step});
 }
 
-// A loop of the source whose iterations may meet in a matrix.
-bool writes_in_order(const ir::For& loop) {
-  return !loop.parallelism && !loop.header.position.empty() &&
-         std::ranges::any_of(ir::uses_of(loop.body).written, &ir::SymbolNode::is_matrix);
-}
-
 std::string openmp_line(const ir::Sharing& sharing, const ExprPrinter& printer) {
   if (sharing.threaded_levels == 0) return "#pragma omp simd";
   std::string line = "#pragma omp parallel for";
@@ -103,13 +97,11 @@ void FunctionPrinter::print(const ir::For& loop, ir::SourceRange range) {
   }
   const Side outer_side = side_;
   if (is_shared) move_to(Side::Worker);
-  print_loop(
-      fmt::format(
-          "for ({} {}; {}; {}){}", cuda_type(loop.index->type), joined(variables),
-          expr_.converted(condition), expr_.assignment(index, advanced(index, step)),
-          names.is_for_cpu() && !is_shared && writes_in_order(loop) ? " PARAC_IN_ORDER" : ""),
-      {loop.header.label, true, loop.header.name.empty() ? name : loop.header.name}, loop.body,
-      ir::block(), range);
+  print_loop(fmt::format("for ({} {}; {}; {}){}", cuda_type(loop.index->type), joined(variables),
+                         expr_.converted(condition), expr_.assignment(index, advanced(index, step)),
+                         loop.sharing.is_in_order ? " PARAC_IN_ORDER" : ""),
+             {loop.header.label, true, loop.header.name.empty() ? name : loop.header.name},
+             loop.body, ir::block(), range);
   move_to(outer_side);
 }
 

@@ -45,6 +45,15 @@ bool is_nonnegative(const Expr& expr, const SymbolSet& known) {
 
 bool is_nonnegative(const Expr& expr) { return is_nonnegative(expr, {}); }
 
+bool is_positive(const Expr& expr) {
+  if (expr->is(Op::Max)) return std::ranges::any_of(expr->operands, is_positive);
+  if (expr->is(Op::Min)) return std::ranges::all_of(expr->operands, is_positive);
+  if (expr->is(Op::Clamp)) return is_positive(expr->operands[1]) && is_positive(expr->operands[2]);
+  if (expr->is(Op::Cast))
+    return holds_every_value(expr->type, expr->operands[0]->type) && is_positive(expr->operands[0]);
+  return expr->is_literal() && is_integer(expr->type) && expr->value.integer > 0;
+}
+
 Expr negation(const Expr& condition) {
   if (condition->is(Op::Not)) return condition->operands[0];
   if (condition->is_literal()) {

@@ -8,6 +8,7 @@ namespace paracc::ir {
 // Going by the expression's form alone, and by `known` scalars that are never negative.
 bool is_nonnegative(const Expr& expr, const SymbolSet& known);
 bool is_nonnegative(const Expr& expr);
+bool is_positive(const Expr& expr);
 
 Expr negation(const Expr& condition);
 

@@ -96,10 +96,11 @@ struct Spread {
 
 // How a CPU shares out a loop. Its bounds read no matrix, and its step is a literal.
 struct Sharing {
-  int threaded_levels = 0;  // of the nest that starts here, whose iterations go to threads
-  Expr is_worthwhile;       // else one thread takes them all; null if it always is
-  bool is_uneven = false;   // iterations differ in cost, so threads take them as they come free
-  bool has_lanes = false;   // adjacent iterations run in the lanes of a vector
+  int threaded_levels = 0;   // of the nest that starts here, whose iterations go to threads
+  Expr is_worthwhile;        // else one thread takes them all; null if it always is
+  bool is_uneven = false;    // iterations differ in cost, so threads take them as they come free
+  bool has_lanes = false;    // adjacent iterations run in the lanes of a vector
+  bool is_in_order = false;  // the host compiler may not give it lanes either
   // Before the loop, the cache is asked for one element an iteration from each of these on. They
   // may be out of bounds.
   std::vector<Expr> fetched;

@@ -217,4 +217,22 @@ bool mentions(const Expr& expr, const Symbol& symbol) {
   return contains(expr, [&](const Expr& part) { return part->symbol == symbol; });
 }
 
+bool derives_from(const Expr& expr, const SymbolSet& sources) {
+  if (expr->is_read()) return sources.contains(expr->symbol);
+  return std::ranges::any_of(expr->operands,
+                             [&](const Expr& part) { return derives_from(part, sources); });
+}
+
+SymbolSet with_derived(SymbolSet sources, const Stmt& code) {
+  walk(code, [&](const Stmt& stmt) {
+    const auto* store = stmt->as<Store>();
+    const auto* local = stmt->as<Declare>();
+    if (store != nullptr && store->target->operands.empty() && derives_from(store->value, sources))
+      sources.insert(store->target->symbol);
+    if (local != nullptr && !local->values.empty() && derives_from(local->values[0], sources))
+      sources.insert(local->symbol);
+  });
+  return sources;
+}
+
 }  // namespace paracc::ir

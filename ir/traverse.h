@@ -47,5 +47,9 @@ struct Uses {
 Uses uses_of(const Stmt& stmt);
 SymbolSet symbols_of(const Expr& expr);
 bool mentions(const Expr& expr, const Symbol& symbol);
+// Leaving out subscripts, whose elements say nothing of the scalars that choose them.
+bool derives_from(const Expr& expr, const SymbolSet& sources);
+// Those, and the scalars that one pass over the code works out from them.
+SymbolSet with_derived(SymbolSet sources, const Stmt& code);
 
 }  // namespace paracc::ir

@@ -94,5 +94,6 @@ void tile_crossings(Function& kernel, Context& context);
 void use_threads(Function& kernel, Context& context);
 void use_lanes(Function& kernel, Context& context);
 void lay_out_for_cpu(Function& kernel, Context& context);
+void forbid_lanes(Function& kernel, Context& context);
 
 }  // namespace paracc::passes

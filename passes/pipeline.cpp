@@ -71,6 +71,7 @@ constexpr std::array pipeline = {
     Pass{"use-threads", use_threads, Cpu},
     Pass{"use-lanes", use_lanes, Cpu},
     Pass{"lay-out-for-cpu", lay_out_for_cpu, Cpu},
+    Pass{"forbid-lanes", forbid_lanes, Cpu},
     Pass{"reuse-loads", reuse_loads, Gpu},
     Pass{"collapse-nests", collapse_nests, Gpu},
     Pass{"split-reductions", split_reductions, Gpu},

@@ -15,26 +15,6 @@ std::vector<ir::Expr> conjuncts_of(const ir::Expr& condition) {
   return parts;
 }
 
-// Leaving out subscripts, whose elements say nothing of the scalars that choose them.
-bool tests_any(const ir::Expr& expr, const ir::SymbolSet& scalars) {
-  if (expr->is_read()) return scalars.contains(expr->symbol);
-  return std::ranges::any_of(expr->operands,
-                             [&](const ir::Expr& part) { return tests_any(part, scalars); });
-}
-
-// Those, and the scalars that the code works out from them.
-ir::SymbolSet with_derived(ir::SymbolSet scalars, const ir::Stmt& code) {
-  ir::walk(code, [&](const ir::Stmt& stmt) {
-    const auto* store = stmt->as<ir::Store>();
-    const auto* local = stmt->as<ir::Declare>();
-    if (store != nullptr && store->target->operands.empty() && tests_any(store->value, scalars))
-      scalars.insert(store->target->symbol);
-    if (local != nullptr && !local->values.empty() && tests_any(local->values[0], scalars))
-      scalars.insert(local->symbol);
-  });
-  return scalars;
-}
-
 }  // namespace
 
 std::string both(const std::string& first, const std::string& second) {
@@ -67,9 +47,12 @@ std::string Translator::condition_for(const Object& element, bool is_followed,
   for (const std::vector<ir::Expr>& conditions : element.reached_if) {
     std::vector<ir::Expr> unspelled;
     ways.insert(spelled_conditions(conditions, unspelled));
-    const ir::SymbolSet choosers =
-        is_followed && !unspelled.empty() ? with_derived(element.chosen_by, body) : ir::SymbolSet();
-    const auto tests_choice = [&](const ir::Expr& part) { return tests_any(part, choosers); };
+    const ir::SymbolSet choosers = is_followed && !unspelled.empty()
+                                       ? ir::with_derived(element.chosen_by, body)
+                                       : ir::SymbolSet();
+    const auto tests_choice = [&](const ir::Expr& part) {
+      return ir::derives_from(part, choosers);
+    };
     if (std::ranges::any_of(unspelled, tests_choice)) {
       refuse(fmt::format(
           "a pointer in '{}', which it follows under a condition that the host cannot test first",

@@ -24,20 +24,11 @@ Expr expand(const Expr& expr, const Facts& facts, const SymbolTest& kept, int& b
       expr, [&](const Expr& operand) { return expand(operand, facts, kept, budget); }));
 }
 
-bool is_positive(const Expr& expr) {
-  if (expr->is(Op::Max)) return std::ranges::any_of(expr->operands, is_positive);
-  if (expr->is(Op::Min)) return std::ranges::all_of(expr->operands, is_positive);
-  if (expr->is(Op::Clamp)) return is_positive(expr->operands[1]) && is_positive(expr->operands[2]);
-  if (expr->is(Op::Cast))
-    return holds_every_value(expr->type, expr->operands[0]->type) && is_positive(expr->operands[0]);
-  return constant_of(expr) > 0;
-}
-
 // A bound is evaluated even where the program never gets to its division. Any value will do then.
 Expr with_safe_divisors(const Expr& bound) {
   if (!bound || is_harmless(bound)) return bound;
   return rewrite(bound, [](const Expr& part) {
-    if (!(part->is(Op::Divide) || part->is(Op::Remainder)) || !is_integer(part->type)) return part;
+    if (!is_integer_division(part)) return part;
     const Expr& divisor = part->operands[1];
     const Expr one = integer(1, divisor->type);
     if (is_positive(divisor) || (divisor->is_literal() && !is_constant(divisor, 0))) return part;

@@ -1,16 +1,12 @@
 // What the passes that keep division off the device share.
 #pragma once
 
-#include "passes/support/build.h"
+#include "passes/support/queries.h"
 
 namespace paracc::passes {
 
 // CUDA limits the bytes of a launch's parameters.
 constexpr size_t most_added_parameters = 64;
-
-inline bool is_integer_division(const Expr& expr) {
-  return (expr->is(Op::Divide) || expr->is(Op::Remainder)) && is_integer(expr->type);
-}
 
 // nvcc makes any division by a literal a multiplication.
 inline bool is_real_division(const Expr& expr) {

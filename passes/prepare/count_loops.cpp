@@ -42,35 +42,9 @@ Expr step_of(const Store& store) {
 
 // The matrices that the code reads, and the scalars that get a value from one.
 SymbolSet holders_of_data(const Stmt& code) {
-  SymbolSet holders = uses_of(code).read;
-  std::erase_if(holders, [](const Symbol& symbol) { return !symbol->is_matrix(); });
-  walk(code, [&](const Stmt& stmt) {
-    const auto* store = stmt->as<Store>();
-    const auto* local = stmt->as<Declare>();
-    if (store != nullptr && reads_any(store->value, holders)) holders.insert(store->target->symbol);
-    if (local != nullptr && !local->values.empty() && reads_any(local->values[0], holders))
-      holders.insert(local->symbol);
-  });
-  return holders;
-}
-
-// By the statements before the loop, of which those for other variables may come last.
-Expr value_given(const std::vector<Stmt>& before, const Symbol& counter) {
-  SymbolSet written;
-  for (const Stmt& stmt : std::views::reverse(before)) {
-    const auto* declaration = stmt->as<Declare>();
-    const auto* store = stmt->as<Store>();
-    if (declaration == nullptr && store == nullptr) break;
-    const Symbol& target = store != nullptr ? store->target->symbol : declaration->symbol;
-    if (target != counter) {
-      written.insert(target);
-      continue;
-    }
-    if (store == nullptr && declaration->values.empty()) break;
-    const Expr& value = store != nullptr ? store->value : declaration->values[0];
-    return reads_any(value, written) ? nullptr : value;
-  }
-  return nullptr;
+  SymbolSet matrices = uses_of(code).read;
+  std::erase_if(matrices, [](const Symbol& symbol) { return !symbol->is_matrix(); });
+  return with_derived(std::move(matrices), code);
 }
 
 // The step is the last statement that names the counter, whether the loop is a `for` or a `while`.

@@ -35,12 +35,6 @@ std::string name_in(std::map<std::string, Expr>& known, const Expr& value, char 
 
 Expr AffineSpace::invariant(const Expr& expr) const { return facts_.in_terms_of(expr, is_given); }
 
-bool AffineSpace::is_free_of_data(const Expr& expr) const {
-  return facts_.in_terms_of(expr, [](const Symbol& symbol) {
-    return symbol->role == Role::Index || is_given(symbol);
-  }) != nullptr;
-}
-
 std::string AffineSpace::parameter(const Expr& value) {
   return name_in(parameters_, converted(Type::Long, value), 'p');
 }
@@ -178,23 +172,14 @@ void AffineSpace::add_guard(const Expr& guard, Domain& domain) {
     return part->is_read() ? part->symbol->role == Role::Index
                            : std::ranges::any_of(part->operands, tests_index);
   };
-  domain.hides_bounds = domain.hides_bounds || tests_index(facts_.expanded(guard));
+  domain.hides_bounds =
+      domain.hides_bounds || is_free_of_data(guard) || tests_index(facts_.expanded(guard));
 }
 
 Domain AffineSpace::domain_of(const Access& access) {
   Domain domain{.is_exact = access.is_certain};
   for (const For* loop : access.loops) add_loop(*loop, domain);
   for (const Expr& guard : access.guards) add_guard(guard, domain);
-  // The guards leave out the conditions of jumps.
-  const auto jumps_by_index = [&](const Stmt& stmt) {
-    const auto* choice = stmt->as<If>();
-    return choice != nullptr && is_free_of_data(choice->condition) &&
-           contains(stmt, [](const Stmt& inner) { return inner->as<Jump>() != nullptr; });
-  };
-  if (!access.is_certain && !access.loops.empty() &&
-      contains(access.loops[0]->body, jumps_by_index)) {
-    domain.hides_bounds = true;
-  }
   // A condition may leave, as the first or the last, an index between two steps of unknown length.
   for (const For* loop : access.loops) {
     const auto tests_it = [&](const Expr& expr) {

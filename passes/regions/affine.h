@@ -6,6 +6,7 @@
 #include "passes/analysis/facts.h"
 #include "passes/analysis/integer_sets.h"
 #include "passes/analysis/polynomial.h"
+#include "passes/regions/control.h"
 
 namespace paracc::passes {
 
@@ -25,7 +26,7 @@ struct Part {
 
 class AffineSpace {
  public:
-  explicit AffineSpace(const Function& kernel) : facts_(kernel) {}
+  explicit AffineSpace(const Function& kernel) : facts_(kernel), data_(data_of(kernel.body)) {}
 
   // In terms of the kernel's scalars, or null.
   Expr invariant(const Expr& expr) const;
@@ -46,7 +47,7 @@ class AffineSpace {
   std::vector<Part> parts_of(const Expr& subscript);
 
  private:
-  bool is_free_of_data(const Expr& expr) const;
+  bool is_free_of_data(const Expr& expr) const { return !derives_from(expr, data_); }
   std::string parameter(const Expr& value);
   // In isl's notation. The domain gets the variables that it needs.
   std::optional<std::string> term(const Expr& expr, Domain& domain);
@@ -56,6 +57,7 @@ class AffineSpace {
   std::vector<std::string> context() const;
 
   Facts facts_;
+  SymbolSet data_;
   std::map<std::string, Expr> parameters_;
   std::map<std::string, Expr> atoms_;
 };

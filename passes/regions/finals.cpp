@@ -30,9 +30,7 @@ Stmt last_iteration(const Stmt& stmt) {
   const bool paths_differ = contains(loop->body, [&](const Stmt& inner) {
     bool varies = false;
     if (inner->as<If>() == nullptr && inner->as<For>() == nullptr) return false;
-    for_each_own_expr(inner, [&](const Expr& expr) {
-      varies = varies || reads_any(expr, uses.declared) || reads_any(expr, uses.written);
-    });
+    for_each_own_expr(inner, [&](const Expr& expr) { varies = varies || varies_in(expr, uses); });
     return varies;
   });
   if (paths_differ || !is_stable(loop->begin) || !is_stable(loop->end)) return stmt;

@@ -24,7 +24,11 @@ bool is_among_small_numbers(const Expr& expr) {
 class Surveyor {
  public:
   Surveyor(const Function& kernel, const SymbolSet& split, bool is_kernel)
-      : space_(kernel), accesses_(accesses_of(kernel.body)), split_(split), is_kernel_(is_kernel) {
+      : space_(kernel),
+        body_(is_kernel ? with_implied_guards(kernel.body) : kernel.body),
+        accesses_(accesses_of(body_)),
+        split_(split),
+        is_kernel_(is_kernel) {
     for (const auto& [symbol, accesses] : accesses_) {
       for (const Access& access : accesses) {
         if (symbol->is_matrix() && space_.domain_of(access).is_exact) sure_.push_back(&access);
@@ -76,13 +80,17 @@ class Surveyor {
     const auto holds_here = [&](const Expr& guard) {
       return std::ranges::any_of(access.guards, [&](const Expr& own) { return same(own, guard); });
     };
+    const auto runs_here = [&](const For* loop) {
+      return std::ranges::count(access.loops, loop) > 0;
+    };
     // The last row of a flat array may be cut short.
     const bool needs_all = domain.hides_bounds && split_.contains(access.element->symbol);
     const auto vouches = [&](const Access* other) {
       return (needs_all ? same(other->element, access.element)
                         : same(other->element->operands[0], row)) &&
              std::ranges::all_of(other->guards, holds_here) &&
-             (!domain.hides_bounds || other->element->symbol == access.element->symbol);
+             (!domain.hides_bounds || (other->element->symbol == access.element->symbol &&
+                                       std::ranges::all_of(other->loops, runs_here)));
     };
     return (is_plain && !domain.hides_bounds) || std::ranges::any_of(sure_, vouches);
   }
@@ -188,6 +196,7 @@ class Surveyor {
   }
 
   AffineSpace space_;
+  Stmt body_;  // the accesses point to its loops
   Accesses accesses_;
   const SymbolSet& split_;
   bool is_kernel_;

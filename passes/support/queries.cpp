@@ -63,10 +63,8 @@ bool is_stable(const Expr& expr) {
 
 bool is_harmless(const Expr& expr) {
   return !contains(expr, [](const Expr& part) {
-    const bool divides =
-        (part->is(Op::Divide) || part->is(Op::Remainder)) && is_integer(part->type);
     return part->kind == ExprKind::Call || (part->is_read() && part->symbol->is_matrix()) ||
-           (divides && constant_of(part->operands[1]).value_or(0) <= 0);
+           (is_integer_division(part) && constant_of(part->operands[1]).value_or(0) <= 0);
   });
 }
 
@@ -89,6 +87,24 @@ Expr constant_declared_by(const Stmt& stmt) {
   const bool is_one = local != nullptr && local->symbol->role == Role::Constant &&
                       !local->symbol->is_matrix() && !local->values.empty();
   return is_one ? local->values[0] : nullptr;
+}
+
+Expr value_given(const std::vector<Stmt>& before, const Symbol& scalar) {
+  SymbolSet written;
+  for (const Stmt& stmt : std::views::reverse(before)) {
+    const auto* declaration = stmt->as<Declare>();
+    const auto* store = stmt->as<Store>();
+    if (declaration == nullptr && store == nullptr) break;
+    const Symbol& target = store != nullptr ? store->target->symbol : declaration->symbol;
+    if (target != scalar) {
+      written.insert(target);
+      continue;
+    }
+    if (store == nullptr && declaration->values.empty()) break;
+    const Expr& value = store != nullptr ? store->value : declaration->values[0];
+    return reads_any(value, written) ? nullptr : value;
+  }
+  return nullptr;
 }
 
 bool interfere(const Stmt& earlier, const Stmt& later) {

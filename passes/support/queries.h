@@ -22,6 +22,9 @@ inline bool is_given_integer(const Symbol& symbol) {
 }
 // Has one value for as long as its symbols are in scope.
 bool is_stable(const Expr& expr);
+inline bool is_integer_division(const Expr& expr) {
+  return (expr->is(Op::Divide) || expr->is(Op::Remainder)) && is_integer(expr->type);
+}
 // Can be evaluated where the program would not have evaluated it.
 bool is_harmless(const Expr& expr);
 // Calls a function that prints or asserts.
@@ -31,6 +34,8 @@ bool has_output(const Stmt& stmt);
 
 // The value, if the statement declares a scalar Constant that has one. Else null.
 Expr constant_declared_by(const Stmt& stmt);
+// What the last of the statements leave in the scalar, or null. Those for others may follow.
+Expr value_given(const std::vector<Stmt>& before, const Symbol& scalar);
 
 // Whether the two statements must keep their order, going by the symbols that they name.
 bool interfere(const Stmt& earlier, const Stmt& later);

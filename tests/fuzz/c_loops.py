@@ -60,7 +60,7 @@ def draw_loop(scope: Scope) -> Loop:
     inside = scope.inner(Index(i, bound, is_signed))
     form = dice.weighted({"for": 20, "macro": 1 - is_outer, "while": 1.5, "do": 0.5,
                           "sparse": 1.5 * (len(scope.indices) == 1)})
-    inside.depends_on_data |= form in ("do", "sparse")
+    inside.depends_on_data |= form == "sparse"
     inside.is_loop_body = form not in ("while", "do")
     if form == "while":
         return Loop(f"{{\n{start} = 0;\nwhile ({i} < {bound}) {{\n", f"{i}++;\n}}\n}}", inside)
@@ -73,5 +73,4 @@ def draw_loop(scope: Scope) -> Loop:
     if form == "macro":
         return Loop(f"FOR({type}, {i}, {bound}) {{\n", "}", inside)
     head = dice.weighted(for_heads(scope, i, bound, is_signed))
-    inside.depends_on_data |= "*=" in head
     return Loop(f"for ({start} = {head}) {{\n", "}", inside)

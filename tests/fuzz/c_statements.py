@@ -88,7 +88,7 @@ def jump(scope: Scope) -> Node:
         return store(scope)
     test, on_data = condition(scope)
     way = scope.dice.pick("continue", "continue", "break")
-    if on_data or way == "break" or scope.depends_on_data:
+    if on_data or scope.depends_on_data:
         scope.may_skip_the_rest()
     return statement("if (", test, f") {way};")
 
@@ -102,8 +102,7 @@ def switch(scope: Scope) -> Node:
         body = store(scope.inner(on_data=on_data))
         exits.append(dice.pick("", "break;\n", "break;\n", scope.is_loop_body * "continue;\n"))
         cases.append(text(f"{label}: {{\n", body, "}\n", exits[-1]))
-    scope.depends_on_data |= on_data
-    if "continue;\n" in exits:
+    if "continue;\n" in exits and (on_data or scope.depends_on_data):
         scope.may_skip_the_rest()
     return statement("switch (", subject, " % 5) {\n", *cases, "}")
 

@@ -58,6 +58,77 @@ static void past_a_jump(int n, int m, const float* x, float* y) {
   }
 }
 
+static void past_a_switch(int n, const float* x, float* y) {
+#pragma opi kernel
+  for (int i = 0; i < n; i++) {
+    switch (i % 5) {
+      case 1: y[1] += 1; break;
+      case 2:
+      case 3: continue;
+      default: y[1] += 2;
+    }
+    y[0] += x[i];
+  }
+}
+
+static void past_a_break(long n, long m, const float* x, float* y) {
+#pragma opi kernel
+  for (long i = 0; i < n; i++)
+    for (long j = m; j-- > 0;) {
+      if ((j & 2) == 0) break;
+      y[0] += x[i];
+    }
+}
+
+static void past_data_or_a_bound(int n, int m, const float* keys, const float* x, float* y) {
+#pragma opi kernel
+  for (int i = 0; i < n; i++) {
+    if (i > 0) {
+      if (keys[i] < 0 || i >= m) continue;
+    }
+    y[0] += x[i];
+  }
+}
+
+// A jump on data may skip the jump on the index, which then says nothing.
+static float unless_both(int i, float key, const float* x) {
+  for (int k = 0; k < 2; k++) {
+    if (key > k) break;
+    if (i > 1) return 0;
+  }
+  return x[i];
+}
+
+static void past_two_jumps(int n, const float* keys, const float* x, float* y) {
+#pragma opi kernel
+  for (int i = 0; i < n; i++) y[0] += unless_both(i, keys[i], x);
+}
+
+static void in_doubling_loops(int n, int m, const float* x, float* y) {
+#pragma opi kernel
+  for (int i = 0; i < n; i++)
+    for (int k = i + 1; k < m; k *= 2) y[0] += x[i];
+#pragma opi kernel
+  for (int i = 0; i < n; i++)
+    for (int k = 1; k < m; k *= 2)
+      if (k > 1000) y[0] += x[i];
+}
+
+static void over_time(int n, double end, const float* x, float* y) {
+#pragma opi kernel
+  for (double t = 0; t < end; t += 0.5)  // warning: runs-in-order
+    for (int i = 0; i < n; i++)
+      if (y[i] > 0) y[i] += x[i];
+}
+
+static void beside_an_empty_loop(int n, int m, const float* x, float* y) {
+#pragma opi kernel
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < m; j++) y[0] += x[i];
+    if (i * i < n) y[0] += x[i];
+  }
+}
+
 int main(void) {
   // Nothing on either side of x can be read.
   enum { Page = 1 << 16, Count = Page / sizeof(float) };
@@ -74,5 +145,14 @@ int main(void) {
   above_the_diagonal(4, x + Count - 3, y + 5);
   below_a_square(4, x + Count - 2, y + 6);
   past_a_jump(4, 2, x + Count - 2, y + 6);
-  printf("%g %g %g %g %g %g %g\n", y[0], y[1], y[2], y[3], y[4], y[5], y[6]);
+  past_a_switch(4, x + Count - 2, y + 7);
+  past_a_break(3, 2, x + Count, y + 9);
+  past_a_break(3, 4, x + Count - 3, y + 9);
+  past_data_or_a_bound(4, 2, x, x + Count - 2, y + 10);
+  past_two_jumps(4, x, x + Count - 4, y + 11);
+  in_doubling_loops(4, 3, x + Count - 2, y + 13);
+  over_time(4, 0, x + Count, y);
+  over_time(4, 1, x, y);
+  beside_an_empty_loop(4, 0, x + Count - 2, y + 14);
+  for (int i = 0; i < 16; i++) printf("%g\n", y[i]);
 }
