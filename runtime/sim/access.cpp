@@ -11,12 +11,6 @@
 
 namespace parac::sim {
 
-// The linker defines these if the program has `__shared__` variables.
-[[gnu::weak,
-  gnu::visibility("hidden")]] extern std::byte statics_begin[] __asm__("__start_parac_shared");
-[[gnu::weak,
-  gnu::visibility("hidden")]] extern std::byte statics_end[] __asm__("__stop_parac_shared");
-
 namespace {
 
 // An access under examination.
@@ -112,6 +106,11 @@ void check_static_shared(const Attempt& attempt, size_t offset, size_t bytes) {
   Launch& launch = *attempt.thread.launch;
   Block& block = *attempt.thread.block;
   if (attempt.size() > bytes - offset) attempt.fail(FaultKind::OutOfBounds);
+  KernelAttributes& kernel = launch.device.attributes_of(launch.plan.kernel);
+  if (kernel.statics.add(attempt.address)) {
+    const std::string problem = shared_size_problem(kernel, launch.plan.shared_bytes);
+    if (!problem.empty()) throw Fault{FaultKind::TooMuchShared, problem};
+  }
   if (block.statics == nullptr) block.statics = std::make_unique<StaticShared>(bytes);
   if (!block.uses_statics) {
     block.statics->shadow.reset(bytes, launch.device.stamps);

@@ -13,11 +13,30 @@ const int warpSize = parac::sim::model::warp_size;
 namespace parac::sim {
 namespace {
 
+// What the frames around a kernel and its calls of the hooks take at the least.
+constexpr size_t entry_frame_bytes = 128;
+
+Fault overflow_of(const Thread& thread) {
+  const LaunchPlan& plan = thread.launch->plan;
+  if (plan.scarce_registers == 0) return stack_overflow(thread.last_block);
+  const std::string threads = std::to_string(volume(plan.block));
+  return {FaultKind::TooManyRegisters,
+          "a block of " + threads + " threads leaves each " +
+              std::to_string(plan.scarce_registers) +
+              " registers, and the kernel's variables may need more: give it __launch_bounds__(" +
+              threads + "), so that nvcc makes it fit",
+          {thread.last_block}};
+}
+
 void thread_main(transfer_t from) {
   Thread& thread = *static_cast<Thread*>(from.data);
   Launch& launch = *thread.launch;
   launch.scheduler = from.fctx;
   thread.root = this_frame();
+  const size_t register_bytes = size_t{4} * launch.plan.scarce_registers;
+  thread.stack_floor = register_bytes > 0 ? reinterpret_cast<const std::byte*>(thread.root) -
+                                                register_bytes - entry_frame_bytes
+                                          : thread.stack + Stacks::reserve;
   thread.last_block = static_cast<char*>(const_cast<void*>(launch.plan.kernel)) + 1;
   Current::set(&thread);
   launch.plan.call(launch.plan.arguments);
@@ -34,9 +53,7 @@ void resume(Launch& launch, Thread& thread) {
   indices.thread = thread.index;
   thread.context = jump_fcontext(thread.context, &thread).fctx;
   Current::set(nullptr);
-  if (thread.state == State::Overflowed) {
-    throw blame(stack_overflow(thread.last_block), thread, nullptr);
-  }
+  if (thread.state == State::Overflowed) throw blame(overflow_of(thread), thread, nullptr);
   if (launch.fault) throw Fault(*launch.fault);
   thread.warp->lanes_in(thread.state) |= 1U << thread.lane;
   if (thread.state == State::Exited) stacks.give_back(thread.stack);

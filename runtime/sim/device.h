@@ -9,16 +9,10 @@
 
 #include "runtime/sim/capture.h"
 #include "runtime/sim/grid.h"
+#include "runtime/sim/kernel_limits.h"
 #include "runtime/sim/profiler.h"
 
 namespace parac::sim {
-
-// What the program has set and asked of a kernel.
-struct KernelAttributes {
-  size_t shared_bytes = model::default_shared_bytes;
-  unsigned cluster_size = model::portable_cluster;
-  bool is_occupancy_known = false;
-};
 
 enum class HandleKind : uint8_t { Stream, Event, Pool, Graph, GraphInstance };
 
@@ -30,6 +24,9 @@ struct Pinned {
 struct Device {
   Device();
 
+  KernelAttributes& attributes_of(const void* kernel) {
+    return kernels.try_emplace(kernel, kernel).first->second;
+  }
   std::unique_ptr<Block> take_block();
   // The addresses are never reused, so that one which is no longer live is an error.
   void* new_handle(HandleKind kind);

@@ -32,6 +32,8 @@ KindInfo info(FaultKind kind) {
     case Deadlock: return {"deadlock", cudaErrorLaunchFailure};
     case DivisionByZero: return {"division by zero", cudaErrorLaunchFailure};
     case StackOverflow: return {"stack overflow", cudaErrorLaunchFailure};
+    case TooManyRegisters: return {"too many registers", cudaErrorLaunchOutOfResources};
+    case TooMuchShared: return {"too much shared memory", cudaErrorInvalidValue};
     case Assertion: return {"assertion failed", cudaErrorAssert};
     case Trap: return {"trap", cudaErrorLaunchFailure};
     case HostAccess: return {"host access to device memory", cudaErrorIllegalAddress};

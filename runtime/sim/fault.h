@@ -24,6 +24,8 @@ enum class FaultKind : uint8_t {
   Deadlock,
   DivisionByZero,
   StackOverflow,
+  TooManyRegisters,
+  TooMuchShared,
   Assertion,
   Trap,
   HostAccess,

@@ -46,6 +46,7 @@ struct Thread {
   unsigned lane;
 
   std::byte* stack = nullptr;
+  const std::byte* stack_floor = nullptr;  // No frame of device code may lie below it.
   fcontext_t context = nullptr;
   const Frame* root = nullptr;  // Frames below this one are the kernel's.
   void* last_block = nullptr;   // In the code of the latest basic block.
@@ -149,6 +150,7 @@ struct LaunchPlan {
   dim3 cluster;
   size_t shared_bytes = 0;
   bool cooperative = false;
+  unsigned scarce_registers = 0;   // If not 0, a thread's stack must fit this many.
   uint64_t resident_clusters = 1;  // How many fit on the device at once.
 };
 

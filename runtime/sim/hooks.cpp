@@ -141,7 +141,7 @@ void __sanitizer_cov_trace_pc() {
   if (thread == nullptr) return;
   const Frame* frame = this_frame();
   thread->last_block = frame->return_address;
-  if (reinterpret_cast<const std::byte*>(frame) < thread->stack + Stacks::reserve) {
+  if (reinterpret_cast<const std::byte*>(frame) < thread->stack_floor) {
     return suspend(*thread, State::Overflowed);  // There may be no room here to build a fault.
   }
   if (*thread->trace_end == thread->trace_limit) return trace_when_full(frame);

@@ -13,7 +13,11 @@
 namespace parac::sim {
 namespace {
 
-// Registers are not modelled, so a real device may hold fewer.
+unsigned most_threads(const void* kernel) {
+  return launch_bound(kernel).value_or(model::threads_per_block);
+}
+
+// Registers are not counted, so a real device may hold fewer.
 uint64_t blocks_per_sm(uint64_t threads, size_t shared_bytes) {
   const size_t shared =
       round_up(shared_bytes, card().shared_allocation_unit()) + card().reserved_shared_bytes();
@@ -48,7 +52,7 @@ void check_shape(const LaunchPlan& plan) {
                  "threads exceeds " + std::to_string(model::threads_per_block) + " in all, or " +
                      std::to_string(model::block_z) + " along z");
   }
-  if (const unsigned bound = launch_bound(plan.kernel); volume(plan.block) > bound) {
+  if (const unsigned bound = most_threads(plan.kernel); volume(plan.block) > bound) {
     refuse(plan, FaultKind::OverBound,
            "a block of " + shape_text(plan.block) + " threads exceeds __launch_bounds__(" +
                std::to_string(bound) + ")");
@@ -56,12 +60,8 @@ void check_shape(const LaunchPlan& plan) {
 }
 
 void check_opt_ins(const LaunchPlan& plan, const KernelAttributes& allowed) {
-  if (plan.shared_bytes > allowed.shared_bytes) {
-    refuse(plan, FaultKind::BadSharedSize,
-           std::to_string(plan.shared_bytes) + " bytes of shared memory exceed the " +
-               std::to_string(allowed.shared_bytes) +
-               " that cudaFuncAttributeMaxDynamicSharedMemorySize allows");
-  }
+  if (const std::string problem = shared_size_problem(allowed, plan.shared_bytes); !problem.empty())
+    refuse(plan, FaultKind::BadSharedSize, problem);
   const dim3 cluster = plan.cluster;
   const std::string name = "a cluster of " + shape_text(cluster) + " blocks ";
   if (is_empty(cluster) || plan.grid.x % cluster.x != 0 || plan.grid.y % cluster.y != 0 ||
@@ -95,7 +95,8 @@ void apply_config(LaunchPlan& plan, const cudaLaunchConfig_t& config) {
 void plan_residency(LaunchPlan& plan, const KernelAttributes& kernel) {
   const uint64_t cluster = volume(plan.cluster);
   plan.resident_clusters =
-      blocks_per_sm(volume(plan.block), plan.shared_bytes) * card().sms / cluster;
+      blocks_per_sm(volume(plan.block), plan.shared_bytes + kernel.statics.bytes()) * card().sms /
+      cluster;
   const uint64_t resident = plan.resident_clusters * cluster;
   if (plan.cooperative && volume(plan.grid) > resident) {
     refuse(plan, FaultKind::NotCoResident,
@@ -111,16 +112,23 @@ void plan_residency(LaunchPlan& plan, const KernelAttributes& kernel) {
   }
 }
 
+// nvcc fits a kernel to its bounds. Without them it takes what registers it likes.
+void plan_registers(LaunchPlan& plan) {
+  const unsigned registers = registers_per_thread(volume(plan.block));
+  if (registers < model::registers_per_thread && !launch_bound(plan.kernel))
+    plan.scarce_registers = registers;
+}
+
 void set_attribute(KernelAttributes& kernel, cudaFuncAttribute attribute, int value) {
   switch (attribute) {
-    case cudaFuncAttributeMaxDynamicSharedMemorySize:
-      if (static_cast<size_t>(value) > card().largest_shared_bytes()) {
-        throw Fault{FaultKind::BadArgument, "a block cannot have " + std::to_string(value) +
-                                                " bytes of shared memory: the most is " +
-                                                std::to_string(card().largest_shared_bytes())};
-      }
-      kernel.shared_bytes = value;
+    case cudaFuncAttributeMaxDynamicSharedMemorySize: {
+      KernelAttributes changed = kernel;
+      changed.allowed_dynamic_bytes = value;
+      if (const std::string problem = shared_size_problem(changed, 0); !problem.empty())
+        throw Fault{FaultKind::BadArgument, problem};
+      kernel = changed;
       return;
+    }
     case cudaFuncAttributeNonPortableClusterSizeAllowed:
       if (!card().has_clusters())
         throw Fault{FaultKind::BadArgument, std::string("the ") + card().name + " has no clusters"};
@@ -139,8 +147,9 @@ cudaError_t launch(const cudaLaunchConfig_t* config, const void* kernel, void (*
     LaunchPlan plan{kernel, call};
     apply_config(plan, *config);
     check_shape(plan);
-    check_opt_ins(plan, device.kernels[kernel]);
-    plan_residency(plan, device.kernels[kernel]);
+    check_opt_ins(plan, device.attributes_of(kernel));
+    plan_residency(plan, device.attributes_of(kernel));
+    plan_registers(plan);
     // A graph outlives the caller's.
     std::vector<std::max_align_t> copy(bytes / sizeof(std::max_align_t) + 1);
     memcpy(copy.data(), arguments, bytes);
@@ -159,20 +168,24 @@ using namespace parac::sim;
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   return call_device(
-      [&](Device& device) { set_attribute(device.kernels[kernel], attribute, value); });
+      [&](Device& device) { set_attribute(device.attributes_of(kernel), attribute, value); });
 }
 
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  return call_device([&](Device&) { give(attributes, cudaFuncAttributes{card().architecture}); });
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+  return call_device([&](Device& device) {
+    give(attributes, {.sharedSizeBytes = device.attributes_of(kernel).statics.bytes(),
+                      .ptxVersion = card().architecture});
+  });
 }
 
 cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel,
                                                  const cudaLaunchConfig_t* config) {
   return call_device([&](Device& device) {
-    const KernelAttributes& allowed = device.kernels[kernel];
-    give(blocks, card().has_clusters() && config->dynamicSmemBytes <= allowed.shared_bytes
-                     ? static_cast<int>(allowed.cluster_size)
-                     : 0);
+    const KernelAttributes& allowed = device.attributes_of(kernel);
+    give(blocks,
+         card().has_clusters() && shared_size_problem(allowed, config->dynamicSmemBytes).empty()
+             ? static_cast<int>(allowed.cluster_size)
+             : 0);
   });
 }
 
@@ -180,9 +193,11 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           int threads, size_t shared_bytes) {
   return call_device([&](Device& device) {
     if (threads <= 0) throw Fault{FaultKind::BadArgument, "a block needs at least one thread"};
-    device.kernels[kernel].is_occupancy_known = true;
-    const bool launchable = static_cast<unsigned>(threads) <= launch_bound(kernel) &&
-                            shared_bytes <= device.kernels[kernel].shared_bytes;
-    give(blocks, launchable ? static_cast<int>(blocks_per_sm(threads, shared_bytes)) : 0);
+    KernelAttributes& own = device.attributes_of(kernel);
+    own.is_occupancy_known = true;
+    const bool launchable = static_cast<unsigned>(threads) <= most_threads(kernel) &&
+                            shared_size_problem(own, shared_bytes).empty();
+    const uint64_t resident = blocks_per_sm(threads, shared_bytes + own.statics.bytes());
+    give(blocks, launchable ? static_cast<int>(resident) : 0);
   });
 }

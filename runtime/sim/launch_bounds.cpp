@@ -15,8 +15,8 @@ struct Section {
   uintptr_t end;
 };
 
-// For 1 to 1,023 threads.
-[[gnu::visibility("hidden")]] extern const std::array<Section, model::threads_per_block - 1>
+// For 1 to 1,024 threads.
+[[gnu::visibility("hidden")]] extern const std::array<Section, model::threads_per_block>
     bounded_sections __asm__("parac_bounded_sections");
 
 __asm__(R"(
@@ -30,7 +30,7 @@ __asm__(R"(
 parac_bounded_sections:
   .altmacro
   .set .Lthreads, 1
-  .rept 1023
+  .rept 1024
     parac_section %.Lthreads
     .set .Lthreads, .Lthreads + 1
   .endr
@@ -38,11 +38,12 @@ parac_bounded_sections:
   .popsection
 )");
 
-unsigned launch_bound(const void* kernel) {
+std::optional<unsigned> launch_bound(const void* kernel) {
   const auto address = reinterpret_cast<uintptr_t>(kernel);
   const auto* const own = std::ranges::find_if(bounded_sections, [&](const Section& section) {
     return section.begin <= address && address < section.end;
   });
+  if (own == bounded_sections.end()) return std::nullopt;
   return own - bounded_sections.begin() + 1;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
+
 namespace parac::sim {
 
-// The most threads that a block of the kernel may have.
-unsigned launch_bound(const void* kernel);
+// The most threads that a block of the kernel may have, if it says.
+std::optional<unsigned> launch_bound(const void* kernel);
 
 }  // namespace parac::sim

@@ -12,6 +12,8 @@ constexpr unsigned grid_x = 0x7fffffff;
 constexpr unsigned grid_yz = 65535;
 constexpr unsigned portable_cluster = 8;
 constexpr unsigned largest_cluster = 16;
+constexpr unsigned registers_per_block = 65536;
+constexpr unsigned registers_per_thread = 255;
 
 constexpr size_t default_shared_bytes = size_t{48} << 10;
 constexpr size_t largest_shared_bytes = size_t{227} << 10;  // On any of them.

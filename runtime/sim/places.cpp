@@ -1,78 +1,20 @@
 #include "runtime/sim/places.h"
 
-#include <dlfcn.h>
 #include <execinfo.h>
-#include <fcntl.h>
-#include <link.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <optional>
 #include <sstream>
 #include <string_view>
 
+#include "runtime/sim/binutils.h"
+
 namespace parac::sim {
 namespace {
 
-std::string output_of(std::vector<std::string> command) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
-  std::string output;
-  std::array<char, 1024> buffer{};
-  while (true) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(ends[0], buffer.data(), buffer.size()));
-    if (count <= 0) break;
-    output.append(buffer.data(), count);
-  }
-  close(ends[0]);
-  if (error == 0) waitpid(child, nullptr, 0);
-  return output;
-}
-
-const link_map* module_of(const void* code) {
-  Dl_info info;
-  link_map* module = nullptr;
-  const bool is_found =
-      dladdr1(code, &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) != 0;
-  return is_found ? module : nullptr;
-}
-
-// What addr2line prints for these addresses of the module's code.
-std::string addr2line(const link_map& module, const std::vector<const void*>& code,
-                      const char* options) {
-  const bool is_program = module.l_name[0] == '\0';
-  std::vector<std::string> command = {
-      "addr2line", options,
-      is_program ? "/proc/" + std::to_string(getpid()) + "/exe" : module.l_name};
-  for (const void* address : code) {
-    std::array<char, 24> offset{};
-    snprintf(offset.data(), offset.size(), "%lx",
-             reinterpret_cast<uintptr_t>(address) - module.l_addr);
-    command.emplace_back(offset.data());
-  }
-  return output_of(std::move(command));
-}
-
-// The first line of that for one address.
-std::string addr2line(const void* code, const char* options) {
+// The first line that addr2line prints for one address.
+std::string describe(const void* code, const char* options) {
   const link_map* module = module_of(code);
   const std::string output = module != nullptr ? addr2line(*module, {code}, options) : "";
   return output.substr(0, output.find('\n'));
@@ -133,7 +75,7 @@ Calls calls_between(const Frame* innermost, const Frame* root) {
 std::string place_of(const Calls& calls) {
   std::optional<Line> unmarked;
   for (void* return_address : calls) {
-    const auto line = parse_line(addr2line(static_cast<char*>(return_address) - 1, "-e"));
+    const auto line = parse_line(describe(static_cast<char*>(return_address) - 1, "-e"));
     if (!line || is_library_header(line->file)) continue;
     if (const auto source = source_line_of(*line)) return source->text();
     if (!unmarked) unmarked = line;
@@ -142,7 +84,7 @@ std::string place_of(const Calls& calls) {
 }
 
 std::string function_name(const void* function) {
-  std::string name = addr2line(function, "-fCe");
+  std::string name = describe(function, "-fCe");
   // Leave out what stands before the name, and the parameters.
   for (const std::string_view prefix : {"void ", "parac_generated::", "(anonymous namespace)::"}) {
     if (name.starts_with(prefix)) name.erase(0, prefix.size());

@@ -1,8 +1,9 @@
 paracc_unit_tests(sim
   SOURCES faults_test.cpp host_test.cpp capture_test.cpp counts_test.cpp behaviour_test.cpp
+          resources_test.cpp
   USES parac_sim)
 target_include_directories(sim_tests PRIVATE ${PROJECT_SOURCE_DIR})
-parac_sim_sources(sim_tests planted.cu counted.cu working.cu)
+parac_sim_sources(sim_tests planted.cu counted.cu working.cu greedy.cu)
 
 # Prints how fast the simulator is; docs/simulator.md has the figures.
 add_executable(sim_speed EXCLUDE_FROM_ALL)

@@ -108,6 +108,7 @@ enum cudaFuncAttribute {
 };
 
 struct cudaFuncAttributes {
+  size_t sharedSizeBytes;
   int ptxVersion;
 };
 

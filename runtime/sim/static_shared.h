@@ -1,0 +1,31 @@
+// The program's `__shared__` variables, and which of them count against a kernel's shared memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <set>
+
+namespace parac::sim {
+
+// The linker defines these if the program has such variables.
+[[gnu::weak,
+  gnu::visibility("hidden")]] extern std::byte statics_begin[] __asm__("__start_parac_shared");
+[[gnu::weak,
+  gnu::visibility("hidden")]] extern std::byte statics_end[] __asm__("__stop_parac_shared");
+
+class StaticUse {
+ public:
+  // Starts with those that the kernel itself declares.
+  explicit StaticUse(const void* kernel);
+
+  // The others, of a function that it calls or of the file, show only when they are touched.
+  // Says whether the variable at this address is new.
+  bool add(uintptr_t address);
+  size_t bytes() const;
+
+ private:
+  std::set<uintptr_t> variables_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace parac::sim
