@@ -63,15 +63,14 @@ std::vector<const syntax::Expr*> names_in(const std::vector<syntax::Expr>& exprs
   return names;
 }
 
-void check_names_no_matrix(const syntax::Routine& routine, const Parameter& parameter) {
+using Places = std::map<std::string_view, ir::SourceRange>;
+
+void check_names_no_matrix(const Parameter& parameter, const Places& matrices) {
   for (const syntax::Expr* name : names_in(parameter.declarator.extents)) {
-    for (const Parameter& other : routine.parameters) {
-      const syntax::Declarator& declarator = other.declarator;
-      if (!other.is_matrix() || declarator.name.text() != name->word()) continue;
-      refuse(Id::BadExtent, name->range,
-             fmt::format("'{}' is a matrix, so no extent can depend on it", name->word()),
-             {{declarator.name, "it is declared here"}});
-    }
+    if (!matrices.contains(name->word())) continue;
+    refuse(Id::BadExtent, name->range,
+           fmt::format("'{}' is a matrix, so no extent can depend on it", name->word()),
+           {{matrices.at(name->word()), "it is declared here"}});
   }
 }
 
@@ -150,7 +149,10 @@ void check_signature(Context& context, const syntax::Routine& routine) {
   std::vector<ir::Symbol>& symbols = context.function->parameters;
   symbols.resize(parameters.size());
   std::vector<size_t> matrices;
+  Places matrix_names;
   for (size_t position = 0; position < parameters.size(); ++position) {
+    const ir::SourceRange name = parameters[position].declarator.name;
+    if (parameters[position].is_matrix()) matrix_names.emplace(name.text(), name);
     attempt(context, [&] {
       introduce_parameter(context, parameters[position]);
       if (!parameters[position].is_matrix()) {
@@ -164,7 +166,7 @@ void check_signature(Context& context, const syntax::Routine& routine) {
   for (const size_t position : matrices) {
     context.needs_invoke = true;
     attempt(context, [&] {
-      check_names_no_matrix(routine, parameters[position]);
+      check_names_no_matrix(parameters[position], matrix_names);
       symbols[position] = declare_parameter(context, parameters[position]);
     });
   }

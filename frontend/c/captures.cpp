@@ -53,13 +53,13 @@ void Translator::check_is_fixed(const Object& object) const {
 bool Translator::is_live_after(const clang::ValueDecl* variable) const {
   const std::vector<Pragma*> inside =
       unit_.pragmas_within({code_[0]->getBeginLoc(), code_.back()->getEndLoc()});
-  const auto reads_it = [&](const Pragma* pragma) {
-    return pragma->names.contains(variable->getNameAsString()) &&
-           !llvm::is_contained(inside, pragma) && pragma->next != code_[0]->getBeginLoc();
+  const auto is_elsewhere = [&](const Pragma* pragma) {
+    return !llvm::is_contained(inside, pragma) && pragma->next != code_[0]->getBeginLoc();
   };
   return host_variables_.is_live_after(variable, code_) ||
-         std::ranges::any_of(unit_.pragmas_within(frames_.front().function->getSourceRange()),
-                             reads_it);
+         std::ranges::any_of(unit_.pragmas_reading(variable->getNameAsString(),
+                                                   frames_.front().function->getSourceRange()),
+                             is_elsewhere);
 }
 
 ir::SourceRange Translator::register_keyword(const clang::VarDecl* variable) {

@@ -76,15 +76,8 @@ bool HostStatements::is_open(llvm::ArrayRef<const clang::Stmt*> code) const {
     });
   }
   // The uses of a type are not looked for.
-  bool is_used = !cases.empty() || std::ranges::any_of(declared, llvm::IsaPred<clang::TypeDecl>);
-  walk(function_->getBody(), [&](const clang::Stmt* stmt) {
-    const auto* name = dyn_cast<clang::DeclRefExpr>(stmt);
-    const auto* jump = dyn_cast<clang::GotoStmt>(stmt);
-    is_used = is_used || (name != nullptr && declared.contains(name->getDecl())) ||
-              (jump != nullptr && declared.contains(jump->getLabel()));
-    return !llvm::is_contained(code, stmt);
-  });
-  return is_used;
+  return !cases.empty() || std::ranges::any_of(declared, llvm::IsaPred<clang::TypeDecl>) ||
+         unit_.variables_of(function_).are_named_outside(declared, code);
 }
 
 // The function's name, and from its second region on a number. Schedule files know it by this.
@@ -92,8 +85,8 @@ std::string HostStatements::kernel_name() const {
   std::string stem = function_->getNameAsString();
   if (!clang::isValidAsciiIdentifier(stem)) stem = "region";
   std::string name = stem;
-  for (int number = 2; !unit_.kernel_names.insert(name).second; ++number)
-    name = fmt::format("{}_{}", stem, number);
+  while (!unit_.kernel_names.emplace(name, 1).second)
+    name = fmt::format("{}_{}", stem, ++unit_.kernel_names[stem]);
   return name;
 }
 

@@ -71,7 +71,7 @@ class Handler : public clang::PragmaHandler {
                            ? unit_.range({tokens[0].getLocation(), last.getLocation()})
                            : as_if_at(pragma.range, llvm::join(pragma.words, " "), unit_);
     }
-    unit_.pragmas.push_back(std::move(pragma));
+    unit_.add_pragma(std::move(pragma));
   }
 
  private:
@@ -99,12 +99,12 @@ class ForeignPragmas : public clang::PPCallbacks {
         llvm::is_contained({"ivdep", "unroll", "nounroll", "unroll_and_jam", "novector", "loop"},
                            words[words[0] == "GCC" || words[0] == "clang" ? 1 : 0]);
     if (!is_for_a_loop && words[0] != "omp" && words[0] != "acc") return;
-    unit_.pragmas.push_back({.kind = Pragma::Kind::Foreign,
-                             .at = at,
-                             .range = unit_.range({at, at}),
-                             .words = {words.begin(), words.end()},
-                             .names = names_read_by(rest.take_front(end).str()),
-                             .is_claimed = true});
+    unit_.add_pragma({.kind = Pragma::Kind::Foreign,
+                      .at = at,
+                      .range = unit_.range({at, at}),
+                      .words = {words.begin(), words.end()},
+                      .names = names_read_by(rest.take_front(end).str()),
+                      .is_claimed = true});
   }
 
  private:
@@ -126,10 +126,7 @@ void watch_pragmas(clang::Preprocessor& preprocessor, Unit& unit) {
         if (token.is(clang::tok::semi) && unit.is_in_main_file(token.getLocation()))
           unit.semicolons[last] = token.getLocation();
         last = token.getLocation();
-        for (Pragma& pragma : llvm::reverse(unit.pragmas)) {
-          if (pragma.next.isValid()) break;
-          pragma.next = token.getLocation();
-        }
+        unit.note_token(last);
       });
 }
 

@@ -91,22 +91,36 @@ const Variables& Unit::variables_of(const clang::FunctionDecl* function) {
   return variables_.try_emplace(function, function).first->second;
 }
 
-std::vector<Pragma*> Unit::pragmas_before(clang::SourceLocation token) {
-  std::vector<Pragma*> found;
-  for (Pragma& pragma : pragmas) {
-    if (pragma.next == token) found.push_back(&pragma);
+void Unit::add_pragma(Pragma pragma) {
+  Pragma* added = waiting_pragmas_.emplace_back(&pragmas.emplace_back(std::move(pragma)));
+  if (!is_in_main_file(added->at)) return;
+  pragmas_by_name_[""].emplace(begin_of(added->at), added);
+  for (const std::string& name : added->names) {
+    if (!name.empty()) pragmas_by_name_[name].emplace(begin_of(added->at), added);
   }
-  return found;
 }
 
-std::vector<Pragma*> Unit::pragmas_within(clang::SourceRange code) {
-  std::vector<Pragma*> found;
-  for (Pragma& pragma : pragmas) {
-    if (is_in_main_file(pragma.at) && begin_of(pragma.at) > begin_of(code.getBegin()) &&
-        begin_of(pragma.at) < end_of(code.getEnd())) {
-      found.push_back(&pragma);
-    }
+void Unit::note_token(clang::SourceLocation token) {
+  if (token.isInvalid()) return;
+  for (Pragma* pragma : waiting_pragmas_) {
+    pragma->next = token;
+    pragmas_by_next_[token].push_back(pragma);
   }
+  waiting_pragmas_.clear();
+}
+
+std::vector<Pragma*> Unit::pragmas_before(clang::SourceLocation token) {
+  const auto found = pragmas_by_next_.find(token);
+  return found != pragmas_by_next_.end() ? found->second : std::vector<Pragma*>();
+}
+
+std::vector<Pragma*> Unit::pragmas_reading(const std::string& name, clang::SourceRange code) {
+  const std::multimap<uint32_t, Pragma*>& by_offset = pragmas_by_name_[name];
+  const uint32_t end = end_of(code.getEnd());
+  std::vector<Pragma*> found;
+  for (auto each = by_offset.upper_bound(begin_of(code.getBegin()));
+       each != by_offset.end() && each->first < end; ++each)
+    found.push_back(each->second);
   return found;
 }
 

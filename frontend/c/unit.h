@@ -71,9 +71,13 @@ class Unit {
   int64_t bytes_of(clang::QualType type) const;
   int64_t offset_of(const clang::FieldDecl* field) const;  // in bytes
   const Variables& variables_of(const clang::FunctionDecl* function);
+  void add_pragma(Pragma pragma);
+  // The preprocessor has reached a token, which follows the pragmas since the one before.
+  void note_token(clang::SourceLocation token);
   // In source order.
   std::vector<Pragma*> pragmas_before(clang::SourceLocation token);
-  std::vector<Pragma*> pragmas_within(clang::SourceRange code);
+  std::vector<Pragma*> pragmas_within(clang::SourceRange code) { return pragmas_reading("", code); }
+  std::vector<Pragma*> pragmas_reading(const std::string& name, clang::SourceRange code);
   bool calls_launching(const clang::Stmt* code) const;
   // Whether it calls a function with regions, or has a directive inside it.
   bool has_work(const clang::Stmt* stmt);
@@ -92,12 +96,16 @@ class Unit {
   std::set<const clang::FunctionDecl*> launching;
   // Those of them that can leave arrays on the device for their caller, by position in the file.
   std::map<const clang::FunctionDecl*, size_t> holding;
-  std::set<std::string> kernel_names;
+  std::map<std::string, int> kernel_names;  // each with the last number that was put after it
   std::vector<const clang::FunctionDecl*> instances;  // of templates, with their bodies
 
  private:
   std::map<clang::FileID, const ir::SourceFile*> known_files_;
   std::map<const clang::FunctionDecl*, Variables> variables_;
+  // Those of the main file, by each name that they read and by offset. All read the empty name.
+  std::map<std::string, std::multimap<uint32_t, Pragma*>> pragmas_by_name_;
+  std::map<clang::SourceLocation, std::vector<Pragma*>> pragmas_by_next_;
+  std::vector<Pragma*> waiting_pragmas_;
 };
 
 // Parents first. The visitor says whether to go on into the children.

@@ -5,6 +5,16 @@
 #include "frontend/c/shapes.h"
 
 namespace paracc::frontend::c {
+namespace {
+
+std::set<const clang::Stmt*> parts_of(llvm::ArrayRef<const clang::Stmt*> code) {
+  std::set<const clang::Stmt*> parts;
+  for (const clang::Stmt* stmt : code)
+    walk(stmt, [&](const clang::Stmt* part) { return parts.insert(part).second; });
+  return parts;
+}
+
+}  // namespace
 
 Variables::Variables(const clang::FunctionDecl* function) : function_(function) {
   for (const clang::ParmVarDecl* parameter : function->parameters())
@@ -14,6 +24,13 @@ Variables::Variables(const clang::FunctionDecl* function) : function_(function) 
       note(member->getInit(), Use::Escape, function->getEndLoc());
   }
   note(function->getBody(), Use::Read, function->getEndLoc());
+  walk(function->getBody(), [&](const clang::Stmt* stmt) {
+    if (const auto* name = dyn_cast<clang::DeclRefExpr>(stmt))
+      mentions_.emplace(name->getDecl(), stmt);
+    if (const auto* jump = dyn_cast<clang::GotoStmt>(stmt))
+      mentions_.emplace(jump->getLabel(), stmt);
+    return true;
+  });
 }
 
 // `use` is what becomes of the statement if it is a variable, or a member of one.
@@ -25,7 +42,11 @@ void Variables::note(const clang::Stmt* stmt, Use use, clang::SourceLocation sco
   }
   for (const clang::Expr* length : lengths_in(stmt)) {
     note(length, Use::Read, scope_end);
-    lengths_.emplace_back(stmt, length);
+    walk(length, [&](const clang::Stmt* part) {
+      if (const auto* name = dyn_cast<clang::DeclRefExpr>(part))
+        lengths_.emplace(name->getDecl(), stmt);
+      return true;
+    });
   }
   const auto* binary = dyn_cast<clang::BinaryOperator>(stmt);
   const auto* unary = dyn_cast<clang::UnaryOperator>(stmt);
@@ -34,7 +55,6 @@ void Variables::note(const clang::Stmt* stmt, Use use, clang::SourceLocation sco
     return cast<clang::Expr>(stmt)->isGLValue() && use == Use::Escape ? use : Use::Change;
   };
   if (binary != nullptr && binary->isAssignmentOp()) {
-    if (!binary->isCompoundAssignmentOp()) overwritten_.insert(binary->getLHS()->IgnoreParens());
     note(binary->getLHS(), change(), scope_end);
     return note(binary->getRHS(), Use::Escape, scope_end);
   }
@@ -112,68 +132,25 @@ const clang::ValueDecl* Variables::lookup(llvm::StringRef name, clang::SourceLoc
   return nullptr;
 }
 
+bool Variables::are_named_outside(const std::set<const clang::Decl*>& declarations,
+                                  llvm::ArrayRef<const clang::Stmt*> code) const {
+  const std::set<const clang::Stmt*> inside = parts_of(code);
+  return llvm::any_of(declarations, [&](const clang::Decl* declaration) {
+    return llvm::any_of(llvm::make_range(mentions_.equal_range(declaration)),
+                        [&](const auto& mention) { return !inside.contains(mention.second); });
+  });
+}
+
 bool Variables::is_live_after(const clang::ValueDecl* variable,
                               llvm::ArrayRef<const clang::Stmt*> code) const {
   if (escapes(variable) || variable->getType()->isRecordType()) return true;
-  if (!graph_) {
-    clang::CFG::BuildOptions options;
-    options.setAllAlwaysAdd().AddEHEdges = true;
-    graph_ =
-        clang::CFG::buildCFG(function_, function_->getBody(), &function_->getASTContext(), options);
-    if (!graph_) return true;
+  std::set<const clang::Stmt*> inside = parts_of(code);
+  // Clang's graph lacks the lengths behind a pointer.
+  for (const auto& [named, owner] : llvm::make_range(lengths_.equal_range(variable))) {
+    if (!inside.contains(owner)) return true;
   }
-  // Taken apart, a declaration of several variables gives statements that are in no tree.
-  std::set<const clang::Stmt*> inside;
-  for (const clang::Stmt* stmt : code)
-    walk(stmt, [&](const clang::Stmt* part) { return inside.insert(part).second; });
-  for (const auto& [piece, whole] : graph_->synthetic_stmts()) {
-    if (inside.contains(whole)) inside.insert(piece);
-  }
-  const auto names_it = [&](const clang::Stmt* stmt) {
-    const auto* name = dyn_cast<clang::DeclRefExpr>(stmt);
-    return name != nullptr && name->getDecl() == variable;
-  };
-
-  // The graph lacks the lengths behind a pointer.
-  for (const auto& [owner, length] : lengths_) {
-    if (!inside.contains(owner) && contains(length, names_it)) return true;
-  }
-
-  // A search from each part of the code. It may come round to the code again, from outside.
-  using Point = std::tuple<const clang::CFGBlock*, size_t, bool>;
-  std::vector<Point> pending;
-  for (const clang::CFGBlock* block : *graph_) {
-    for (size_t position = 0; position < block->size(); ++position) {
-      const auto element = (*block)[position].getAs<clang::CFGStmt>();
-      if (element && inside.contains(element->getStmt()))
-        pending.emplace_back(block, position + 1, false);
-    }
-  }
-  for (std::set<Point> seen; !pending.empty();) {
-    auto [block, position, has_left] = pending.back();
-    pending.pop_back();
-    if (!seen.emplace(block, position, has_left).second) continue;
-    if (position == block->size()) {
-      const clang::Stmt* terminator = block->getTerminatorStmt();
-      has_left = has_left || (terminator != nullptr && !inside.contains(terminator));
-      for (const clang::CFGBlock* next : block->succs()) {
-        if (next != nullptr) pending.emplace_back(next, 0, has_left);
-      }
-      continue;
-    }
-    if (const auto element = (*block)[position].getAs<clang::CFGStmt>()) {
-      const clang::Stmt* stmt = element->getStmt();
-      has_left = has_left || !inside.contains(stmt);
-      if (has_left && names_it(stmt) && !overwritten_.contains(stmt)) return true;
-      const auto* store = dyn_cast<clang::BinaryOperator>(stmt);
-      if (has_left && store != nullptr && store->getOpcode() == clang::BO_Assign &&
-          names_it(store->getLHS()->IgnoreParens())) {
-        continue;
-      }
-    }
-    pending.emplace_back(block, position + 1, has_left);
-  }
-  return false;
+  if (!liveness_) liveness_.emplace(function_);
+  return liveness_->is_live_after(variable, std::move(inside));
 }
 
 }  // namespace paracc::frontend::c

@@ -1,11 +1,11 @@
 // What a function does with its local variables.
 #pragma once
 
-#include <clang/Analysis/CFG.h>
-
-#include <functional>
 #include <map>
+#include <optional>
 #include <set>
+
+#include "frontend/c/liveness.h"
 
 namespace paracc::frontend::c {
 
@@ -21,6 +21,9 @@ class Variables {
   size_t count_named(llvm::StringRef name) const;
   // What the name means at a place in the function, or null.
   const clang::ValueDecl* lookup(llvm::StringRef name, clang::SourceLocation at) const;
+  // Whether code other than these statements names one of the variables, or jumps to a label.
+  bool are_named_outside(const std::set<const clang::Decl*>& declarations,
+                         llvm::ArrayRef<const clang::Stmt*> code) const;
   // Whether the value that these statements leave in it may be read.
   bool is_live_after(const clang::ValueDecl* variable,
                      llvm::ArrayRef<const clang::Stmt*> code) const;
@@ -38,10 +41,10 @@ class Variables {
   std::vector<Declared> declared_;
   std::set<const clang::ValueDecl*> escaping_;
   std::set<const clang::ValueDecl*> changed_;
-  std::set<const clang::Stmt*> overwritten_;  // names on the left of a plain assignment
-  // Those of variable-length arrays, each after the declaration or the cast that has it.
-  std::vector<std::pair<const clang::Stmt*, const clang::Expr*>> lengths_;
-  mutable std::unique_ptr<clang::CFG> graph_;
+  std::multimap<const clang::Decl*, const clang::Stmt*> mentions_;
+  // The declarations and casts that name each in the length of a variable-length array.
+  std::multimap<const clang::Decl*, const clang::Stmt*> lengths_;
+  mutable std::optional<Liveness> liveness_;
 };
 
 // Of a namespace, or of a class or its bases; or null.

@@ -13,6 +13,7 @@ namespace paracc::passes {
 namespace {
 
 constexpr int most_versions = 64;
+constexpr size_t many_premises = 4;
 
 bool is_conditional(const opi::Directive& line) { return line.condition != nullptr; }
 
@@ -98,6 +99,20 @@ Stmt Splitter::split(const Stmt& code, const LoopTest& wanted) {
                is_in_source ? added_versions_[{header->position, first_store_in(code)}] : added);
 }
 
+// In a long ladder of conditions the last two mostly decide, and isl is much faster with those.
+std::optional<bool> Splitter::outcome_of(const Expr& condition) const {
+  const auto given = [&](const std::vector<Expr>& premises) -> std::optional<bool> {
+    if (follows(facts_, premises, condition)) return true;
+    if (follows(facts_, premises, negation(condition))) return false;
+    return std::nullopt;
+  };
+  if (premises_.size() > many_premises) {
+    if (const std::optional<bool> holds = given({premises_.end() - 2, premises_.end()}))
+      return holds;
+  }
+  return given(premises_);
+}
+
 // Without the parts that a branch around it has tested.
 Expr Splitter::still_open(const Expr& condition) const {
   for (const Expr& premise : premises_) {
@@ -115,6 +130,15 @@ Stmt Splitter::split(const Stmt& code, const LoopTest& wanted, int& added) {
     return undecided != nullptr;
   });
   if (!undecided) return code;
+  if (added >= most_versions) return code;
+  if (std::ranges::count_if(opi::directives_of(*header_of(undecided)), is_conditional) >
+      most_versions) {
+    diagnostics_.report(
+        DiagnosticId::ImpossibleDirective, undecided->range,
+        fmt::format("this loop has more than the limit of {} lines with a `when`", most_versions));
+    added = most_versions;
+    return code;
+  }
   const Expr condition = still_open(first_condition(undecided));
   const auto decided = [&](bool holds) {
     return rewrite(code, [&](const Stmt& stmt) {
@@ -123,8 +147,8 @@ Stmt Splitter::split(const Stmt& code, const LoopTest& wanted, int& added) {
       return is_it ? with_first_condition(stmt, holds) : stmt;
     });
   };
-  if (follows(facts_, premises_, condition)) return split(decided(true), wanted, added);
-  if (follows(facts_, premises_, negation(condition))) return split(decided(false), wanted, added);
+  if (const std::optional<bool> holds = outcome_of(condition))
+    return split(decided(*holds), wanted, added);
   if (++added >= most_versions) {
     diagnostics_.report(
         DiagnosticId::ImpossibleDirective, code->range,

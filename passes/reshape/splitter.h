@@ -23,6 +23,7 @@ class Splitter {
 
  private:
   Stmt split(const Stmt& code, const LoopTest& wanted, int& added);
+  std::optional<bool> outcome_of(const Expr& condition) const;
   Expr still_open(const Expr& condition) const;
 
   const Facts& facts_;

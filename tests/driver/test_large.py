@@ -75,6 +75,15 @@ def test_over_a_hundred_errors_in_one_value_are_refused_like_one(paracc):
     assert "unknown name 'a0'" in paracc("fill.parac", "--schedule=fill.opi", status=1).stderr
 
 
+@pytest.mark.parametrize("count, message", [(64, "limit of 64 versions"),
+                                            (65, "limit of 64 lines"), (5000, "limit of 64 lines")])
+def test_a_ladder_of_conditions_is_refused_once(paracc, count, message):
+    lines = "".join(f"#pragma opi when(N > {n}) threads(64)\n" for n in range(count))
+    paracc.write("ladder.parac", f"kernel k(out int y[N]) {{\n{lines}for (i in N) y[i] = 1;\n}}")
+    said = paracc("ladder.parac", status=1).stderr
+    assert message in said and said.count("error:") == 1
+
+
 def test_each_loop_of_a_distributed_nest_has_its_own_limit_of_versions(paracc):
     rows = "".join(f"for (j in W) a[i][j] += {n};\n" for n in range(70))
     paracc.write("many.parac", "kernel k(inout int a[H][W]) {\n#pragma opi distribute\n"

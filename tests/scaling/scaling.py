@@ -27,6 +27,11 @@ ROWS = """for (r in H) {
   for (c in W) b[H - 1 - r][c] = a[r][c] / sum;
 }
 a[0][0] = b[0][0];"""
+REGION = """int i@;
+#pragma scop
+const float step@ = @;
+for (i@ = 0; i@ < n; i@++) x[i@] += step@;
+#pragma endscop"""
 
 SHAPES: dict[str, Callable[[int], str]] = {
     "stencils": lambda count: kernel(GRIDS, repeated(count // 2, SWEEPS)),
@@ -64,13 +69,17 @@ SHAPES: dict[str, Callable[[int], str]] = {
         "in float x[N][T], inout float z[N]",
         f"for (t in T) {{\n{repeated(count, 'for (i in @:N) z[@] += x[i][t];')}}}\n"),
     "rows": lambda count: kernel(GRIDS, repeated(count, ROWS)),
+    "parameters": lambda count: kernel(
+        repeated(count, "in float p@[M@],") + "out float y[N]", "for (i in N) y[i] = 1;\n"),
+    "C functions": lambda count: repeated(count, f"void f@(int n, float* x) {{\n{REGION}\n}}"),
+    "C regions": lambda count: f"void f(int n, float* x) {{\n{repeated(count, REGION)}}}\n",
 }
 
 
-def cost_of(program: str, paracc: str, in_seconds: bool) -> float:
+def cost_of(program: str, suffix: str, paracc: str, in_seconds: bool) -> float:
     """Billions of instructions, which are the same on every run, or else user CPU seconds."""
     with tempfile.TemporaryDirectory() as scratch:
-        source, counts = Path(scratch) / "many.parac", Path(scratch) / "counts"
+        source, counts = Path(scratch) / f"many{suffix}", Path(scratch) / "counts"
         source.write_text(program)
         counter = [] if in_seconds else ["valgrind", "--tool=cachegrind", "--cache-sim=no",
                                          f"--log-file={counts}.log",
@@ -95,7 +104,8 @@ def main() -> int:
     print("|---|---:|---:|---:|")
     worst = 0.0
     for shape in options.shapes or SHAPES:
-        short, long = (cost_of(SHAPES[shape](times * options.nests), options.paracc,
+        suffix = ".c" if shape.startswith("C ") else ".parac"
+        short, long = (cost_of(SHAPES[shape](times * options.nests), suffix, options.paracc,
                                options.seconds)
                        for times in (1, 10))
         print(f"| {shape} | {short:.2f} | {long:.2f} | {long / short:.1f} |", flush=True)
