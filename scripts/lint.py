@@ -130,8 +130,9 @@ def generate_headers(build: Path) -> None:
 
 
 def check_tidy(files: list[Path], build: Path, jobs: int) -> bool:
-    generate_headers(build)
     compiled = compiled_units(build)
+    if any(file not in compiled for file in files):
+        generate_headers(build)
     units = [compiled.get(file) or loose_unit(file, build) for file in files]
     units = list({unit.file: unit for unit in units}.values())
     with ThreadPoolExecutor(jobs) as pool:
