@@ -42,7 +42,7 @@ def for_heads(scope: Scope, i: str, bound: str, is_signed: bool) -> dict[str, fl
             o = outer.name
             heads |= {f"0; {i} < {o}; {step}": 5, f"0; {i} <= {o}; {step}": 5,
                       f"{o}; {i} < {bound}; {step}": 5, f"{o} + 1; {i} < {bound}; {step}": 5,
-                      f"0; {i} < {bound} - {o}; {step}": 3,
+                      f"0; {i} < {bound} - {o}; {step}": 3, f"{o} + 1; {i} < {bound}; {i} *= 2": 1,
                       f"{o}; {i} < MIN({o} + 4, {bound}); {step}": 3}
     for array in scope.function.arrays:
         if array.form in CONTAINERS and array.axes == [bound]:

@@ -158,6 +158,35 @@ def row_helper(scope: Scope) -> Node:
     return statement(f"{name}(m, {source}, {target});")
 
 
+def early_exits(scope: Scope) -> Node:
+    """A helper that reads an element only if it gets past its jumps."""
+    function, dice = scope.function, scope.dice
+    if not scope.indices:
+        return store(scope)
+    at, on_data = scope.indices[-1], dice.chance(0.3)
+    source = scope.inner(on_data=on_data).use(scope.new_array("int", [at.bound], False, "pointer"))
+
+    def jump_under(names: str, *ways: str) -> str:
+        tests = [dice.pick(f"{a} > 1", f"{a} == {b}", f"{a} + 2 > {b}", f"{a} % 2",
+                           f"{a} * {b} > 5", *2 * on_data * ["value > 0"])
+                 for a, b in (dice.sample(list(names), 2) for _ in range(2))]
+        head = dice.pick("if ({0})", "if ({0} && {1})", "if ({0} || {1})", "if ({0}) if ({1})")
+        return f"{head.format(*tests)} {dice.choice(ways)};\n"
+
+    name, type = function.name("early", True), function.counter
+    steps = dice.pick("k = 0; k < m; k++", "k = i; k < 3; k++", "k = 1; k < n; k *= 2")
+    inside = "".join(jump_under("ikmn", "break", "continue", "return 1", "return 3")
+                     for _ in range(dice.randint(1, 3)))
+    parts = dice.sample([f"for ({type} {steps}) {{\n{inside}}}\n", jump_under("imn", "return 2"),
+                         ""], 2)
+    function.helpers.append(text(
+        f"static int {name}({type} i, {type} n, {type} m, int value, const int* from) {{\n", *parts,
+        "return ", checked("TOUCH", "from[i]"), ";\n}\n"))
+    value = small(scope, 0) if on_data else "0"
+    return statement(element_of(scope, draw_array(scope, SMALL, True)),
+                     f" = {name}({at.name}, n, m, ", value, f", {source.name});")
+
+
 def window(scope: Scope) -> Node:
     """A local array."""
     name, array = scope.function.name("w"), draw_array(scope, SMALL, True)
@@ -198,7 +227,7 @@ def nest(scope: Scope) -> Node:
 
 SIMPLE: dict[Callable[[Scope], Node], float] = {
     store: 14, chained: 0.7, declaration: 2, reduction: 2, jump: 1, histogram: 0.5,
-    appending: 0.7, window: 0.4}
+    appending: 0.7, window: 0.4, early_exits: 0.7}
 COMPOUND: dict[Callable[[Scope], Node], float] = {choice: 2.5, switch: 0.5}
 LOOPING: dict[Callable[[Scope], Node], float] = {
     nest: 2, inner_reduction: 1.5, moving_pointers: 0.7, row_helper: 0.7, range_loop: 0.3}
