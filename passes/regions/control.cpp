@@ -11,12 +11,34 @@ namespace {
 // Conditions can double in length at each jump.
 constexpr int most_condition_nodes = 200;
 
+Expr without_casts(const Expr& expr) {
+  return expr->is(Op::Cast) ? without_casts(expr->operands[0]) : expr;
+}
+
+// The integers that a loop steps by one operation, as in `k *= 2`, without its being a range loop.
+SymbolSet counters_of(const Stmt& code) {
+  SymbolSet counters;
+  walk(code, [&](const Stmt& stmt) {
+    const auto* loop = stmt->as<While>();
+    if (loop == nullptr) return;
+    for (const Stmt& step : statements_of(block({loop->body, loop->step}))) {
+      const auto* store = step->as<Store>();
+      if (store == nullptr || !is_integer(store->target->type)) continue;
+      const std::vector<Expr>& operands = without_casts(store->value)->operands;
+      if (operands.size() == 2 && without_casts(operands[0])->is_read() && is_stable(operands[1]))
+        counters.insert(store->target->symbol);
+    }
+  });
+  return counters;
+}
+
 class DataFinder {
  public:
   SymbolSet run(const Stmt& code) {
     data_ = uses_of(code).read;
-    std::erase_if(data_, [](const Symbol& symbol) {
-      return !symbol->is_matrix() && (!is_floating(symbol->type) || is_stable(read(symbol)));
+    const SymbolSet counters = counters_of(code);
+    std::erase_if(data_, [&](const Symbol& symbol) {
+      return !symbol->is_matrix() && (counters.contains(symbol) || is_stable(read(symbol)));
     });
     for (size_t known = SIZE_MAX; known != data_.size() + cut_by_data_.size();) {
       known = data_.size() + cut_by_data_.size();

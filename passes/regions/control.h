@@ -5,8 +5,8 @@
 
 namespace paracc::passes {
 
-// The matrices, the floating variables, and each scalar that they decide, by its value or by
-// whether it is assigned.
+// The matrices, the variables other than counters, and each scalar that those decide, by its value
+// or by whether it is assigned. To learn them, the host would have to do the region's work.
 SymbolSet data_of(const Stmt& code);
 
 // For finding accesses, not for running. Where something other than data decides that a jump skips

@@ -130,3 +130,23 @@ def test_a_precompiled_header_is_read_from_its_source(project):
     project(*build, "-x", "c-header", "scale.h", "-o", "scale.pch")
     as_cmake_does = "-Xclang -include-pch -Xclang scale.pch -Xclang -include -Xclang scale.h"
     assert project(*build, *as_cmake_does.split(), "-c", "scale.c").stderr == ""
+
+
+@pytest.mark.parametrize("body", [
+    "for (int i = 0; i < n; i++) { unsigned s = i;"
+    " for (int k = 0; k < m; k++) { s = s * 69069 + 1; if (s >> 31) u[i] += v[k]; } }",
+    "for (int i = 2; i < n; i++) { int is_prime = 1;"
+    " for (int d = 2; d * d <= i; d++) if (i % d == 0) { is_prime = 0; break; }"
+    " if (is_prime) u[i] = 1; }",
+    "for (int t = 0; t < m; t++) { float change = 0;"
+    " for (int i = 0; i < n; i++) if (v[i] > 0) change += u[i] = v[i] /= 2;"
+    " if (t > 0 && change < 1) break; }",
+    "for (double t = 0; t < m; t += 0.5) for (int i = 0; i < n; i++) if (v[i] > 0) u[i] = v[i]--;",
+    "for (int i = 0; i < n; i++) { if (i > 0) { if (i >= m) continue; } u[i] = v[i]; }",
+])
+def test_the_host_does_not_repeat_a_region_to_learn_its_plain_accesses(paracc, body):  # noqa: F811
+    paracc.write("work.c",
+                 f"void work(int n, int m, float* u, float* v) {{\n#pragma opi kernel\n{body}\n}}")
+    done = paracc("explain", "work.c")
+    assert "v goes to the device" in done.stdout
+    assert "subscripts" not in done.stdout + done.stderr

@@ -104,6 +104,17 @@ static void past_two_jumps(int n, const float* keys, const float* x, float* y) {
   for (int i = 0; i < n; i++) y[0] += unless_both(i, keys[i], x);
 }
 
+// Here x must be as long as the loop, but no longer.
+static void past_a_jump_on_data(int n, const float* keys, const float* x, float* y) {
+#pragma opi kernel
+  for (int i = 0; i < n; i++) {
+    if (keys[i] > 1) {
+      if (n > 1) continue;
+    }
+    y[0] += x[i];
+  }
+}
+
 static void in_doubling_loops(int n, int m, const float* x, float* y) {
 #pragma opi kernel
   for (int i = 0; i < n; i++)
@@ -150,6 +161,7 @@ int main(void) {
   past_a_break(3, 4, x + Count - 3, y + 9);
   past_data_or_a_bound(4, 2, x, x + Count - 2, y + 10);
   past_two_jumps(4, x, x + Count - 4, y + 11);
+  past_a_jump_on_data(4, x, x + Count - 4, y + 12);
   in_doubling_loops(4, 3, x + Count - 2, y + 13);
   over_time(4, 0, x + Count, y);
   over_time(4, 1, x, y);
