@@ -9,6 +9,7 @@
 #include "codegen/jumps.h"
 #include "codegen/signature.h"
 #include "codegen/source_file.h"
+#include "ir/traverse.h"
 
 namespace paracc::codegen {
 namespace {
@@ -55,14 +56,16 @@ std::string print_arguments(const ir::Region& region, const std::string& wanted_
     const auto found = std::ranges::find(values, symbol);
     return found != values.end() ? found - values.begin() : -1;
   };
+  const ir::SymbolSet inspected =
+      region.inspection ? ir::uses_of(region.inspection->body).read : ir::SymbolSet();
   const std::string name = Names(file.names).claim_global(wanted_name);
   file.definitions.open(fmt::format("constexpr parac::RegionArgument {}[] =", name));
   for (const ir::Capture& capture : region.captures) {
-    file.definitions.line(
-        fmt::format("{{{}, parac::Passing::{}, {}, {}, {}, {}, {}, {}}},", quoted(capture.name),
-                    passings.at(static_cast<size_t>(capture.passing)), type_constant(capture.type),
-                    capture.is_written, capture.object, position_of(capture.symbol),
-                    position_of(capture.first_row), position_of(capture.rows)));
+    file.definitions.line(fmt::format(
+        "{{{}, parac::Passing::{}, {}, {}, {}, {}, {}, {}, {}}},", quoted(capture.name),
+        passings.at(static_cast<size_t>(capture.passing)), type_constant(capture.type),
+        capture.is_written, capture.symbol && inspected.contains(capture.symbol), capture.object,
+        position_of(capture.symbol), position_of(capture.first_row), position_of(capture.rows)));
   }
   file.definitions.close(";");
   file.definitions.blank();

@@ -141,7 +141,7 @@ void AffineSpace::add_loop(const For& loop, Domain& domain) {
   domain.is_exact = domain.is_exact && first && limit && exact_last;
   if (!first || !limit || (!step && !rises)) {
     // Only a loop that data may leave empty is assumed to guard no plain access.
-    if (is_free_of_data(loop.begin) && is_free_of_data(loop.end)) {
+    if (!data_.decides(loop.begin) && !data_.decides(loop.end)) {
       domain.is_exact = false;
       domain.hides_bounds = true;
     }
@@ -167,13 +167,8 @@ void AffineSpace::add_guard(const Expr& guard, Domain& domain) {
     return;
   }
   domain.is_exact = false;
-  const std::function<bool(const Expr&)> tests_index = [&](const Expr& part) {
-    if (is_floating(part->type) && !is_stable(part)) return false;
-    return part->is_read() ? part->symbol->role == Role::Index
-                           : std::ranges::any_of(part->operands, tests_index);
-  };
   domain.hides_bounds =
-      domain.hides_bounds || is_free_of_data(guard) || tests_index(facts_.expanded(guard));
+      domain.hides_bounds || !data_.decides(guard) || tests_index(facts_.expanded(guard));
 }
 
 Domain AffineSpace::domain_of(const Access& access) {

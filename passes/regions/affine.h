@@ -6,7 +6,7 @@
 #include "passes/analysis/facts.h"
 #include "passes/analysis/integer_sets.h"
 #include "passes/analysis/polynomial.h"
-#include "passes/regions/control.h"
+#include "passes/regions/region_data.h"
 
 namespace paracc::passes {
 
@@ -26,7 +26,7 @@ struct Part {
 
 class AffineSpace {
  public:
-  explicit AffineSpace(const Function& kernel) : facts_(kernel), data_(data_of(kernel.body)) {}
+  explicit AffineSpace(const Function& kernel) : facts_(kernel), data_(kernel.body) {}
 
   // In terms of the kernel's scalars, or null.
   Expr invariant(const Expr& expr) const;
@@ -47,7 +47,6 @@ class AffineSpace {
   std::vector<Part> parts_of(const Expr& subscript);
 
  private:
-  bool is_free_of_data(const Expr& expr) const { return !derives_from(expr, data_); }
   std::string parameter(const Expr& value);
   // In isl's notation. The domain gets the variables that it needs.
   std::optional<std::string> term(const Expr& expr, Domain& domain);
@@ -57,7 +56,7 @@ class AffineSpace {
   std::vector<std::string> context() const;
 
   Facts facts_;
-  SymbolSet data_;
+  RegionData data_;
   std::map<std::string, Expr> parameters_;
   std::map<std::string, Expr> atoms_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "passes/regions/boxes.h"
+#include "passes/regions/implied_guards.h"
 #include "passes/regions/overwritten.h"
 #include "passes/regions/regions.h"
 #include "passes/support/linear.h"

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "passes/regions/boxes.h"
+#include "passes/regions/region_data.h"
 #include "passes/regions/regions.h"
 #include "passes/support/queries.h"
 
@@ -10,6 +11,12 @@ namespace {
 
 // In elements. It must fit the host's stack.
 constexpr int64_t largest_local_matrix = 4096;
+
+bool is_beyond_host(const Symbol& symbol) {
+  return symbol->is_matrix() &&
+         (!symbol->is_local() ||
+          constant_of(product(symbol->extents)).value_or(INT64_MAX) > largest_local_matrix);
+}
 
 // Puts before each statement a note of the open elements that it touches.
 class Inspector {
@@ -31,6 +38,21 @@ class Inspector {
     While loop = *stmt->as<While>();
     loop.step = block({loop.step, duplicate(notes[0])});
     return block({notes[0], make(std::move(loop), stmt->range)});
+  }
+
+  // Such accesses are taken to be in bounds even where data skips them.
+  bool are_all_plain(const Function& kernel) const {
+    const RegionData data(kernel.body);
+    bool are_plain = true;
+    walk_exprs(kernel.body, [&](const Expr& expr) {
+      if (!expr->is_read() || !ends_.contains(expr->symbol)) return;
+      const Expr& row = expr->operands[0];
+      const auto is_data = [&](const Expr& subscript) { return data.decides(subscript); };
+      const bool is_index = row->is_read() && row->symbol->role == Role::Index;
+      are_plain = are_plain && (is_index || reads_only(row, is_given)) && !is_data(row) &&
+                  (!split_.contains(expr->symbol) || std::ranges::none_of(expr->operands, is_data));
+    });
+    return are_plain;
   }
 
   std::vector<Stmt> start;
@@ -72,14 +94,15 @@ std::optional<Survey> inspection_of(const Region& region, const SymbolSet& split
   if (inspector.variables.empty()) return std::nullopt;
   const Stmt annotated =
       rewrite(region.kernel.body, [&](const Stmt& stmt) { return inspector.annotate(stmt); });
-  const Stmt code = slice(block({block(inspector.start), annotated}), inspector.variables);
-  const Uses uses = uses_of(code);
-  const auto is_beyond_host = [](const Symbol& symbol) {
-    return symbol->is_matrix() &&
-           (!symbol->is_local() ||
-            constant_of(product(symbol->extents)).value_or(INT64_MAX) > largest_local_matrix);
+  const auto for_host = [&](const Stmt& walk) -> Stmt {
+    const Stmt code = slice(block({block(inspector.start), walk}), inspector.variables);
+    return std::ranges::any_of(uses_of(code).written, is_beyond_host) ? nullptr : code;
   };
-  if (std::ranges::any_of(uses.written, is_beyond_host)) return std::nullopt;
+  Stmt code = for_host(annotated);
+  if (!code && inspector.are_all_plain(region.kernel)) {
+    if (const Stmt blind = blind_to_data(annotated, region.kernel)) code = for_host(blind);
+  }
+  if (!code) return std::nullopt;
   return Survey{code, std::move(inspector.footprints)};
 }
 

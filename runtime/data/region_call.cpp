@@ -89,10 +89,7 @@ void RegionCall::close_open_arrays() {
     } else if (region_.inspect != nullptr) {
       if (inspected.empty()) {
         flow_to_host(ByteSet(all_memory), {});
-        if (residents != nullptr) {
-          residents->copies.download(
-              bytes(false, [&](uintptr_t open) { return residents->around(open); }));
-        }
+        if (residents != nullptr) residents->copies.download(all_inspected());
         inspected.resize(size());
         check(region_.inspect(nullptr, values_.data(), inspected.data()));
       }
@@ -155,13 +152,32 @@ bool RegionCall::changes_own_scalars() const {
   return false;
 }
 
-ByteSet RegionCall::bytes(bool only_written, const std::function<Bytes(uintptr_t)>& open) const {
+// A resident section need not hold the address of its array, so an open one may be anywhere.
+Bytes RegionCall::or_anywhere(size_t position, Bytes known) const {
+  const bool is_open =
+      argument(position).passing == Passing::Array && footprints_[position].is_open;
+  return is_open ? all_memory : known;
+}
+
+ByteSet RegionCall::all_touched() const {
+  ByteSet all;
+  for (size_t position = 0; position < size(); ++position)
+    all += or_anywhere(position, touched(position));
+  return all;
+}
+
+ByteSet RegionCall::all_written() const {
   ByteSet all;
   for (size_t position = 0; position < size(); ++position) {
-    if (only_written && !argument(position).is_written) continue;
-    all += only_written ? written(position) : touched(position);
-    if (argument(position).passing == Passing::Array && footprints_[position].is_open)
-      all += open(address_of(position));
+    if (argument(position).is_written) all += or_anywhere(position, written(position));
+  }
+  return all;
+}
+
+ByteSet RegionCall::all_inspected() const {
+  ByteSet all;
+  for (size_t position = 0; position < size(); ++position) {
+    if (argument(position).is_inspected) all += or_anywhere(position, touched(position));
   }
   return all;
 }

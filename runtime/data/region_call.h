@@ -20,8 +20,9 @@ class RegionCall {
   void refuse_overlaps() const;
   // Whether it writes, under another name, a scalar that the survey took as it is now.
   bool changes_own_scalars() const;
-  // What the host would touch, or write, if it ran the code. `open` stands in for what is unknown.
-  ByteSet bytes(bool only_written, const std::function<Bytes(uintptr_t)>& open) const;
+  // By the host, if it ran the code.
+  ByteSet all_touched() const;
+  ByteSet all_written() const;
 
   // The kernel's values, with host addresses for its matrices.
   std::vector<parac_value> kernel_values() const;
@@ -35,6 +36,8 @@ class RegionCall {
   }
 
  private:
+  ByteSet all_inspected() const;
+  Bytes or_anywhere(size_t position, Bytes known) const;
   uintptr_t address_of(size_t position) const {
     return reinterpret_cast<uintptr_t>(pointers_[position]);
   }

@@ -64,8 +64,7 @@ void run_region(const parac_region& region, va_list arguments, std::unique_lock<
   if (has_started) return check(status);
   go_on_without_device(region.where, status, "the host runs this region");
   flush_flow();
-  const auto resident = [](uintptr_t open) { return all_residents().around(open); };
-  enter_host(given.bytes(false, resident), given.bytes(true, resident));
+  enter_host(given.all_touched(), given.all_written());
 }
 
 template <typename Action>
@@ -111,8 +110,7 @@ void parac_host_access(const parac_region* statement, ...) {
     const parac_status status = parac::as_status([&] { given.survey(); });
     if (status == PARAC_DEVICE_ERROR) parac::check(status);
     if (given.changes_own_scalars()) return parac::flush_flow();
-    const auto anywhere = [](uintptr_t /*open*/) { return parac::all_memory; };
-    parac::flow_to_host(given.bytes(false, anywhere), given.bytes(true, anywhere));
+    parac::flow_to_host(given.all_touched(), given.all_written());
   });
   va_end(arguments);
 }

@@ -15,6 +15,12 @@ struct Section {
   uintptr_t end;
 };
 
+// The addresses of all kernels with bounds, even those that are no plain number.
+[[gnu::weak, gnu::visibility("hidden")]] extern const uintptr_t bounded_begin[] __asm__(
+    "__start___patchable_function_entries");
+[[gnu::weak, gnu::visibility("hidden")]] extern const uintptr_t bounded_end[] __asm__(
+    "__stop___patchable_function_entries");
+
 // For 1 to 1,024 threads.
 [[gnu::visibility("hidden")]] extern const std::array<Section, model::threads_per_block>
     bounded_sections __asm__("parac_bounded_sections");
@@ -43,8 +49,9 @@ std::optional<unsigned> launch_bound(const void* kernel) {
   const auto* const own = std::ranges::find_if(bounded_sections, [&](const Section& section) {
     return section.begin <= address && address < section.end;
   });
-  if (own == bounded_sections.end()) return std::nullopt;
-  return own - bounded_sections.begin() + 1;
+  if (own != bounded_sections.end()) return own - bounded_sections.begin() + 1;
+  if (std::find(bounded_begin, bounded_end, address) == bounded_end) return std::nullopt;
+  return model::threads_per_block;
 }
 
 }  // namespace parac::sim

@@ -37,7 +37,9 @@ Variables find_variables() {
     const std::string prefix = prefix_of_locals(function.name);
     for (auto each = by_name.lower_bound(prefix);
          each != by_name.end() && each->first.starts_with(prefix); ++each) {
-      if (function.object_file == 0 || function.object_file == each->second->object_file)
+      // Without file names, static functions of one name cannot be told apart.
+      if (function.object_file == 0 ? by_name.count(each->first) == 1
+                                    : function.object_file == each->second->object_file)
         found.by_function.emplace(function.address, each->second->address);
     }
   }

@@ -148,5 +148,5 @@ def test_the_host_does_not_repeat_a_region_to_learn_its_plain_accesses(paracc, b
     paracc.write("work.c",
                  f"void work(int n, int m, float* u, float* v) {{\n#pragma opi kernel\n{body}\n}}")
     done = paracc("explain", "work.c")
-    assert "v goes to the device" in done.stdout
+    assert "u goes to the device" in done.stdout
     assert "subscripts" not in done.stdout + done.stderr

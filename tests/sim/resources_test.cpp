@@ -48,4 +48,5 @@ TEST_CASE("a large block of a kernel with no bounds must have room for its varia
   CHECK_THAT(parac_sim_fault(),
              Contains("leaves each 64 registers") && Contains("__launch_bounds__(1024)"));
   CHECK(launch(hold_80_within_bounds, {1, 1024}, values.data(), 1) == cudaSuccess);
+  CHECK(launch(hold_80_within_named_bounds, {1, 1024}, values.data(), 1) == cudaSuccess);
 }

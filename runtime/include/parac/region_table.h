@@ -34,7 +34,8 @@ struct RegionArgument {
   Passing passing;
   parac_type type;
   bool is_written;
-  int object;  // arguments of one object never alias, though they may interleave
+  bool is_inspected;  // the host reads it to learn the subscripts of others
+  int object;         // arguments of one object never alias, though they may interleave
   // Positions among the kernel's values, or -1.
   int value;
   int first_row;

@@ -15,9 +15,11 @@
 #define __constant__
 #define __grid_constant__
 #define __forceinline__ inline
-// The simulator finds the bound in the name of the kernel's section.
+// The simulator finds the kernel among the patchable functions, and its bound in its section's
+// name.
 #define __launch_bounds__(...) PARAC_BOUND(__VA_ARGS__, 0)
-#define PARAC_BOUND(threads, ...) __attribute__((section("parac_threads_" #threads)))
+#define PARAC_BOUND(threads, ...) \
+  __attribute__((section("parac_threads_" #threads), patchable_function_entry(1)))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // One section holds all static shared variables, so the simulator knows them by address.
 #define __shared__ static __attribute__((section("parac_shared"), aligned(128)))

@@ -125,6 +125,35 @@ static void in_doubling_loops(int n, int m, const float* x, float* y) {
       if (k > 1000) y[0] += x[i];
 }
 
+// The host cannot read y to learn what is touched, but it can follow the counters.
+static void in_stages(int n, int m, const float* x, float* y) {
+#pragma opi kernel
+  for (int s = 1; s < m; s = 2 * s + 1)  // warning: runs-in-order
+    for (int i = 0; i < n; i++)
+      if (s > i + 1 && y[i] < 1e9f) y[i] += x[i];
+#pragma opi kernel
+  for (int t = 0;; t++) {  // warning: runs-in-order
+    if (t >= m - 2) break;
+    for (int i = 0; i < 2; i++)
+      if (y[i] < 1e9f) y[i] += x[i];
+  }
+}
+
+// Going both ways at the test of y would miss the jump.
+// on the host: 1 the length of y is unknown, and no data region has it
+static void in_stages_with_a_jump(int n, int m, const float* x, float* y) {
+#pragma opi kernel  // warning: unknown-length
+  for (int s = 1; s < m; s *= 2)  // warning: runs-in-order
+    for (int i = 0; i < n; i++) {
+      if (y[i] < 1e9f) {
+        if (i > 0) {
+          if (i >= s) continue;
+        }
+        y[i] += x[i];
+      }
+    }
+}
+
 static void over_time(int n, double end, const float* x, float* y) {
 #pragma opi kernel
   for (double t = 0; t < end; t += 0.5)  // warning: runs-in-order
@@ -163,6 +192,9 @@ int main(void) {
   past_two_jumps(4, x, x + Count - 4, y + 11);
   past_a_jump_on_data(4, x, x + Count - 4, y + 12);
   in_doubling_loops(4, 3, x + Count - 2, y + 13);
+  in_stages(4, 2, x + Count, y);
+  in_stages(4, 4, x + Count - 2, y);
+  in_stages_with_a_jump(4, 3, x + Count - 2, y);
   over_time(4, 0, x + Count, y);
   over_time(4, 1, x, y);
   beside_an_empty_loop(4, 0, x + Count - 2, y + 14);
