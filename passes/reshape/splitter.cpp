@@ -99,18 +99,18 @@ Stmt Splitter::split(const Stmt& code, const LoopTest& wanted) {
                is_in_source ? added_versions_[{header->position, first_store_in(code)}] : added);
 }
 
-// In a long ladder of conditions the last two mostly decide, and isl is much faster with those.
-std::optional<bool> Splitter::outcome_of(const Expr& condition) const {
-  const auto given = [&](const std::vector<Expr>& premises) -> std::optional<bool> {
-    if (follows(facts_, premises, condition)) return true;
-    if (follows(facts_, premises, negation(condition))) return false;
-    return std::nullopt;
+std::optional<bool> Splitter::outcome_of(const Expr& condition) {
+  const auto is_known = [&](const std::vector<Expr>& premises, bool holds) {
+    return follows(facts_, premises, holds ? condition : negation(condition));
   };
-  if (premises_.size() > many_premises) {
-    if (const std::optional<bool> holds = given({premises_.end() - 2, premises_.end()}))
-      return holds;
+  // In a long ladder the last premise mostly settles each line as it did the one before, and isl is
+  // much faster with one.
+  if (premises_.size() > many_premises && is_known({premises_.back()}, last_outcome_))
+    return last_outcome_;
+  for (const bool holds : {true, false}) {
+    if (is_known(premises_, holds)) return last_outcome_ = holds;
   }
-  return given(premises_);
+  return std::nullopt;
 }
 
 // Without the parts that a branch around it has tested.

@@ -23,12 +23,13 @@ class Splitter {
 
  private:
   Stmt split(const Stmt& code, const LoopTest& wanted, int& added);
-  std::optional<bool> outcome_of(const Expr& condition) const;
+  std::optional<bool> outcome_of(const Expr& condition);
   Expr still_open(const Expr& condition) const;
 
   const Facts& facts_;
   Diagnostics& diagnostics_;
   std::vector<Expr> premises_;
+  bool last_outcome_ = false;
   // By position and first store.
   std::map<std::pair<std::string, uint32_t>, int> added_versions_;
 };
