@@ -8,7 +8,7 @@ static void count_up(int* counts) {
 
 // on the host: 1 the length of counts is unknown, and no data region has it
 static void chase(int* counts) {
-#pragma opi kernel                                                    // warning: unknown-length
+#pragma opi kernel                                                     // warning: unknown-length
   for (int i = 2; i < 6; i++) counts[counts[i] % 4 + 2] += counts[i];  // warning: runs-in-order
 }
 

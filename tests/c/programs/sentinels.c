@@ -142,7 +142,7 @@ static void in_stages(int n, int m, const float* x, float* y) {
 // Going both ways at the test of y would miss the jump.
 // on the host: 1 the length of y is unknown, and no data region has it
 static void in_stages_with_a_jump(int n, int m, const float* x, float* y) {
-#pragma opi kernel  // warning: unknown-length
+#pragma opi kernel                // warning: unknown-length
   for (int s = 1; s < m; s *= 2)  // warning: runs-in-order
     for (int i = 0; i < n; i++) {
       if (y[i] < 1e9f) {
