@@ -1,15 +1,15 @@
 // Rewrites a region to go every way that data might send it, so that the host can follow it without
 // the data. Only its counters and indices keep their true values.
+#include "passes/regions/blind_walk.h"
+
 #include "passes/analysis/facts.h"
-#include "passes/regions/region_data.h"
-#include "passes/regions/regions.h"
 
 namespace paracc::passes {
 namespace {
 
 class Blinder {
  public:
-  explicit Blinder(const Function& kernel) : facts_(kernel), data_(kernel.body) {}
+  Blinder(const Function& kernel, const RegionData& data) : facts_(kernel), data_(data) {}
 
   Stmt run(const Stmt& code) {
     const Stmt blind = visit(code, false);
@@ -18,8 +18,7 @@ class Blinder {
 
  private:
   Stmt visit(const Stmt& stmt, bool is_under_data) {
-    bool is_decided = false;
-    for_each_own_expr(stmt, [&](const Expr& expr) { is_decided |= data_.decides(expr); });
+    const bool is_decided = data_.decides(stmt);
     if (stmt->as<Jump>() != nullptr) return is_under_data ? block() : stmt;
     if (const auto* choice = stmt->as<If>(); choice != nullptr && (is_decided || is_under_data)) {
       note_tests(choice->condition);
@@ -28,16 +27,10 @@ class Blinder {
     }
     if (const auto* loop = stmt->as<For>(); loop != nullptr && is_decided)
       return visit(loop->body, true);
-    if (const auto* loop = stmt->as<While>();
-        loop != nullptr && (is_decided || is_under_data || data_.cuts(loop->header.label))) {
+    const bool is_doubtful = is_under_data || data_.cuts(stmt);
+    if (const auto* loop = stmt->as<While>(); loop != nullptr && (is_decided || is_doubtful))
       return branch(may_be(loop->condition, true), visit(block({loop->body, loop->step}), true));
-    }
-    const auto* scope = stmt->as<Scope>();
-    const LoopHeader* header = header_of(stmt);
-    const bool is_cut = (scope != nullptr && data_.cuts(scope->label)) ||
-                        (header != nullptr && data_.cuts(header->label));
-    return map_children(stmt,
-                        [&](const Stmt& child) { return visit(child, is_under_data || is_cut); });
+    return map_children(stmt, [&](const Stmt& child) { return visit(child, is_doubtful); });
   }
 
   Stmt side(const Expr& condition, bool value, const Stmt& code) {
@@ -60,12 +53,14 @@ class Blinder {
   }
 
   Facts facts_;
-  RegionData data_;
+  const RegionData& data_;
   bool has_lost_bounds_ = false;
 };
 
 }  // namespace
 
-Stmt blind_to_data(const Stmt& code, const Function& kernel) { return Blinder(kernel).run(code); }
+Stmt blind_to_data(const Stmt& code, const Function& kernel, const RegionData& data) {
+  return Blinder(kernel, data).run(code);
+}
 
 }  // namespace paracc::passes

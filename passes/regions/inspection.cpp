@@ -1,8 +1,8 @@
 // Where subscripts come from data, the host runs through them to learn what a region touches.
 #include <algorithm>
 
+#include "passes/regions/blind_walk.h"
 #include "passes/regions/boxes.h"
-#include "passes/regions/region_data.h"
 #include "passes/regions/regions.h"
 #include "passes/support/queries.h"
 
@@ -41,8 +41,7 @@ class Inspector {
   }
 
   // Such accesses are taken to be in bounds even where data skips them.
-  bool are_all_plain(const Function& kernel) const {
-    const RegionData data(kernel.body);
+  bool are_all_plain(const Function& kernel, const RegionData& data) const {
     bool are_plain = true;
     walk_exprs(kernel.body, [&](const Expr& expr) {
       if (!expr->is_read() || !ends_.contains(expr->symbol)) return;
@@ -99,8 +98,10 @@ std::optional<Survey> inspection_of(const Region& region, const SymbolSet& split
     return std::ranges::any_of(uses_of(code).written, is_beyond_host) ? nullptr : code;
   };
   Stmt code = for_host(annotated);
-  if (!code && inspector.are_all_plain(region.kernel)) {
-    if (const Stmt blind = blind_to_data(annotated, region.kernel)) code = for_host(blind);
+  if (!code) {
+    const RegionData data(region.kernel.body);
+    if (!inspector.are_all_plain(region.kernel, data)) return std::nullopt;
+    if (const Stmt blind = blind_to_data(annotated, region.kernel, data)) code = for_host(blind);
   }
   if (!code) return std::nullopt;
   return Survey{code, std::move(inspector.footprints)};

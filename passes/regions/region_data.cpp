@@ -44,9 +44,20 @@ RegionData::RegionData(const Stmt& code) : symbols_(uses_of(code).read) {
   }
 }
 
-void RegionData::visit(const Stmt& stmt, bool is_under_data) {
+bool RegionData::decides(const Stmt& stmt) const {
   bool is_decided = false;
   for_each_own_expr(stmt, [&](const Expr& expr) { is_decided |= decides(expr); });
+  return is_decided;
+}
+
+bool RegionData::cuts(const Stmt& stmt) const {
+  if (const LoopHeader* header = header_of(stmt)) return cut_by_data_.contains(header->label);
+  const auto* scope = stmt->as<Scope>();
+  return scope != nullptr && cut_by_data_.contains(scope->label);
+}
+
+void RegionData::visit(const Stmt& stmt, bool is_under_data) {
+  bool is_decided = decides(stmt);
   if (const auto* local = stmt->as<Declare>(); local != nullptr && is_decided)
     symbols_.insert(local->symbol);
   if (const auto* loop = stmt->as<For>(); loop != nullptr && is_decided)
@@ -56,9 +67,7 @@ void RegionData::visit(const Stmt& stmt, bool is_under_data) {
     symbols_.insert(store->target->symbol);
   if (const auto* jump = stmt->as<Jump>(); jump != nullptr && is_decided)
     cut_by_data_.insert(jump->target);
-  if (const LoopHeader* header = header_of(stmt))
-    is_decided |= cut_by_data_.contains(header->label);
-  if (const auto* scope = stmt->as<Scope>()) is_decided |= cut_by_data_.contains(scope->label);
+  is_decided |= cuts(stmt);
   for_each_child(stmt, [&](const Stmt& child) { visit(child, is_decided); });
 }
 

@@ -12,8 +12,10 @@ class RegionData {
   explicit RegionData(const Stmt& code);
 
   bool decides(const Expr& expr) const { return derives_from(expr, symbols_); }
-  // Whether data decides on a jump to the label.
-  bool cuts(Label label) const { return cut_by_data_.contains(label); }
+  // Whether it decides one of the statement's own expressions.
+  bool decides(const Stmt& stmt) const;
+  // Whether it decides on a jump out of this loop or Scope.
+  bool cuts(const Stmt& stmt) const;
   // When the condition has this value, whatever the data.
   Expr surely(const Expr& condition, bool value) const;
 

@@ -38,9 +38,6 @@ void drop_unused_captures(Region& region, bool is_kernel);
 
 // Throughout the region, with new symbols for the parameters whose extents change.
 void substitute(Region& region, Substitution substitution);
-// For the kernel's body with more statements in it. Null if that would lose a test that may keep an
-// index in bounds.
-Stmt blind_to_data(const Stmt& code, const Function& kernel);
 // Only what the variables' last values depend on.
 Stmt slice(const Stmt& code, SymbolSet variables);
 
