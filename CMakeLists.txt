@@ -6,6 +6,7 @@ option(PARACC_INSTALL "Add the rules that install and package paracc" ${PROJECT_
 option(PARACC_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Targets.cmake)
+include(cmake/Llvm.cmake)
 
 add_subdirectory(ir)
 add_subdirectory(grammar)

@@ -7,6 +7,7 @@ target_link_options(paracc PRIVATE LINKER:--disable-new-dtags)
 
 install(TARGETS paracc RUNTIME DESTINATION bin ${part})
 install(TARGETS parac parac_sim parac_storage ARCHIVE DESTINATION lib ${part})
+install(TARGETS parac_sim_plugin LIBRARY DESTINATION lib/paracc ${part})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include ${part})
 install(FILES ${PROJECT_BINARY_DIR}/lib/paracc/paracc.mk DESTINATION lib/paracc ${part})
 # A wheel holds no links, so each library is a file with the name that the loader asks for.

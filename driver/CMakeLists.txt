@@ -20,7 +20,7 @@ set_target_properties(paracc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINAR
 # CLI11 is slow to optimise, and runs once.
 target_compile_options(paracc PRIVATE -O0)
 # `paracc run` builds kernels against the simulator.
-add_dependencies(paracc parac_sim)
+add_dependencies(paracc parac_sim parac_sim_plugin)
 
 # The reader of C calls into paracc. The runtime stays hidden, or a loaded kernel would use ours.
 set_target_properties(paracc PROPERTIES ENABLE_EXPORTS ON)

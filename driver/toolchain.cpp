@@ -19,12 +19,14 @@ fs::path sim_compiler() {
 
 Toolchain for_sim() {
   const fs::path archive = installed("lib/libparac_sim.a");
+  const fs::path plugin = installed("lib/paracc/sim_plugin.so");
   Toolchain toolchain = {.compiler = sim_compiler(),
                          .compile_flags = split_at(build_settings::sim_compile_flags, ';'),
                          .link_flags = split_at(build_settings::sim_link_flags, ';'),
-                         .runtime = {archive},
+                         .runtime = {archive, plugin},
                          .common_header = installed("include/parac/generated.cuh"),
                          .report_function = "parac_sim_write_report"};
+  toolchain.compile_flags.push_back("-fpass-plugin=" + plugin.string());
   toolchain.include_flags.push_back("-I" + installed("include/parac/sim").string());
   toolchain.link_flags.insert(toolchain.link_flags.begin(), archive);
   // Code that never calls the simulator still has its report.

@@ -1,13 +1,5 @@
 # The reader of C and C++. It is the only part that links to Clang, and paracc loads it on demand.
 
-find_program(PARACC_LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
-foreach(item version includedir libdir bindir)
-  execute_process(COMMAND ${PARACC_LLVM_CONFIG} --${item} OUTPUT_VARIABLE llvm_${item}
-    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
-if(NOT llvm_version MATCHES "^19\\.")
-  message(FATAL_ERROR "Reading C needs Clang 19, not ${llvm_version}. Or turn PARACC_CLANG off.")
-endif()
 find_library(PARACC_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.19.1 REQUIRED
   PATHS ${llvm_libdir} NO_DEFAULT_PATH)
 find_library(PARACC_LLVM_LIBRARY NAMES LLVM-19 LLVM REQUIRED PATHS ${llvm_libdir} NO_DEFAULT_PATH)

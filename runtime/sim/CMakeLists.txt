@@ -2,10 +2,20 @@
 
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 find_package(Threads REQUIRED)
-find_program(PARAC_SIM_COMPILER NAMES clang++-19 clang++ REQUIRED
+find_program(PARAC_SIM_COMPILER NAMES clang++-19 ${llvm_bindir}/clang++ REQUIRED
   DOC "The Clang that builds .cu files for the simulator")
 
-# To these, add the include folders of the stand-ins (PARAC_SIM_INCLUDE_DIR) and of the runtime.
+# LLVM's symbols are those of the Clang that loads it, which has no sanitizer.
+add_library(parac_sim_plugin MODULE plugin/declare_kernels.cpp)
+set_target_properties(parac_sim_plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME sim_plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/paracc)
+target_include_directories(parac_sim_plugin SYSTEM PRIVATE ${llvm_includedir})
+target_compile_options(parac_sim_plugin PRIVATE -fno-rtti -fno-sanitize=all)
+target_link_options(parac_sim_plugin PRIVATE -fno-sanitize=all)
+target_link_libraries(parac_sim_plugin PRIVATE paracc_warnings)
+
+# To these, add the plugin, and the include folders of the stand-ins (PARAC_SIM_INCLUDE_DIR) and of
+# the runtime.
 set(flags
   -x c++ -std=c++20 -fPIC -fwrapv -fno-strict-aliasing -ffp-contract=off
   # Optimisation would split wide accesses and move blocks out of source order.
@@ -48,10 +58,11 @@ function(parac_sim_sources target)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o)
     add_custom_command(OUTPUT ${object}
       COMMAND ${PARAC_SIM_COMPILER} ${PARAC_SIM_COMPILE_FLAGS} -I${PARAC_SIM_INCLUDE_DIR}
+              -fpass-plugin=$<TARGET_FILE:parac_sim_plugin>
               -I${PROJECT_SOURCE_DIR}/runtime/include -I${PROJECT_SOURCE_DIR}
               -I${CMAKE_CURRENT_BINARY_DIR}
               -MD -MF ${object}.d -c ${path} -o ${object}
-      DEPENDS ${path} DEPFILE ${object}.d VERBATIM)
+      DEPENDS ${path} parac_sim_plugin DEPFILE ${object}.d VERBATIM)
     target_sources(${target} PRIVATE ${object})
   endforeach()
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)

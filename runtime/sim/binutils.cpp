@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include <array>
-#include <sstream>
+#include <cstdint>
 
 namespace parac::sim {
 namespace {
@@ -66,29 +66,6 @@ std::string addr2line(const link_map& module, const std::vector<const void*>& co
     command.emplace_back(offset.data());
   }
   return output_of(std::move(command));
-}
-
-std::vector<LinkedSymbol> symbols_of(const link_map& module) {
-  // Unsorted, the local symbols of each object file follow a line with its name and no size.
-  std::istringstream lines(output_of({"nm", "--portability", "--no-sort", "--debug-syms",
-                                      "--defined-only", "--quiet", path_of(module)}));
-  std::vector<LinkedSymbol> symbols;
-  unsigned object_file = 0;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.ends_with(" a 0 ")) {
-      ++object_file;
-      continue;
-    }
-    LinkedSymbol symbol{};
-    char type = 0;
-    if (!(std::istringstream(line) >> symbol.name >> type >> std::hex >> symbol.address >>
-          symbol.bytes))
-      continue;
-    symbol.address += module.l_addr;
-    symbol.object_file = type >= 'a' ? object_file : 0;
-    symbols.push_back(std::move(symbol));
-  }
-  return symbols;
 }
 
 }  // namespace parac::sim

@@ -45,6 +45,7 @@ KindInfo info(FaultKind kind) {
     case BadCluster: return {"launch refused", cudaErrorInvalidClusterSize};
     case NotCoResident: return {"launch refused", cudaErrorCooperativeLaunchTooLarge};
     case OverBound: return {"launch refused", cudaErrorLaunchOutOfResources};
+    case NotAKernel: return {"invalid argument", cudaErrorInvalidDeviceFunction};
     case PinnedTwice: return {"invalid argument", cudaErrorHostMemoryAlreadyRegistered};
     case WrongState: return {"capture refused", cudaErrorIllegalState};
     case NotModelled: return {"not supported by the simulator", cudaErrorNotSupported};
@@ -84,6 +85,7 @@ ErrorInfo info(cudaError_t error) {
     ERROR(cudaErrorNotSupported, "not supported by the simulator");
     ERROR(cudaErrorInvalidClusterSize, "invalid cluster size");
     ERROR(cudaErrorIllegalState, "not allowed in this state");
+    ERROR(cudaErrorInvalidDeviceFunction, "the function is not a kernel");
     ERROR(cudaErrorLaunchOutOfResources, "too many threads for the kernel");
     ERROR(cudaErrorHostMemoryAlreadyRegistered, "the memory is pinned already");
     ERROR(cudaErrorInvalidAddressSpace, "the address is in the wrong kind of memory");

@@ -38,6 +38,7 @@ enum class FaultKind : uint8_t {
   BadCluster,
   NotCoResident,
   OverBound,
+  NotAKernel,
   PinnedTwice,
   WrongState,
   NotModelled,

@@ -1,9 +1,24 @@
 #include "runtime/sim/kernel_limits.h"
 
+#include <algorithm>
+
 #include "runtime/sim/card.h"
 #include "runtime/sim/mapping.h"
 
 namespace parac::sim {
+namespace {
+
+uint64_t bounded(uint64_t most, uint64_t bound) { return bound > 0 ? std::min(most, bound) : most; }
+
+}  // namespace
+
+uint64_t KernelAttributes::most_threads() const {
+  return bounded(model::threads_per_block, declared.most_threads);
+}
+
+uint64_t KernelAttributes::most_cluster_blocks() const {
+  return bounded(cluster_size, declared.most_cluster_blocks);
+}
 
 std::string shared_size_problem(const KernelAttributes& kernel, size_t dynamic_bytes) {
   using std::to_string;

@@ -4,15 +4,21 @@
 #include <optional>
 #include <string>
 
+#include "runtime/sim/declarations.h"
 #include "runtime/sim/model.h"
 #include "runtime/sim/static_shared.h"
 
 namespace parac::sim {
 
-// What the program has set and asked of a kernel.
+// What the program has declared, set and asked of a kernel.
 struct KernelAttributes {
-  explicit KernelAttributes(const void* kernel) : statics(kernel) {}
+  explicit KernelAttributes(const void* kernel)
+      : declared(declared_kernel(kernel)), statics(declared.shared_variables) {}
 
+  uint64_t most_threads() const;
+  uint64_t most_cluster_blocks() const;
+
+  DeclaredKernel declared;
   StaticUse statics;
   std::optional<size_t> allowed_dynamic_bytes;
   unsigned cluster_size = model::portable_cluster;

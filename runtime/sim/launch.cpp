@@ -7,15 +7,10 @@
 
 #include "runtime/sim/card.h"
 #include "runtime/sim/device.h"
-#include "runtime/sim/launch_bounds.h"
 #include "runtime/sim/signals.h"
 
 namespace parac::sim {
 namespace {
-
-unsigned most_threads(const void* kernel) {
-  return launch_bound(kernel).value_or(model::threads_per_block);
-}
 
 // Registers are not counted, so a real device may hold fewer.
 uint64_t blocks_per_sm(uint64_t threads, size_t shared_bytes) {
@@ -36,7 +31,7 @@ bool is_empty(dim3 shape) { return shape.x == 0 || shape.y == 0 || shape.z == 0;
   throw Fault{.kind = kind, .text = text, .kernel = plan.kernel};
 }
 
-void check_shape(const LaunchPlan& plan) {
+void check_shape(const LaunchPlan& plan, const KernelAttributes& kernel) {
   const auto refuse_shape = [&](const std::string& what, dim3 shape, const std::string& why) {
     refuse(plan, FaultKind::BadLaunch, "a " + what + " of " + shape_text(shape) + " " + why);
   };
@@ -52,7 +47,7 @@ void check_shape(const LaunchPlan& plan) {
                  "threads exceeds " + std::to_string(model::threads_per_block) + " in all, or " +
                      std::to_string(model::block_z) + " along z");
   }
-  if (const unsigned bound = most_threads(plan.kernel); volume(plan.block) > bound) {
+  if (const uint64_t bound = kernel.most_threads(); volume(plan.block) > bound) {
     refuse(plan, FaultKind::OverBound,
            "a block of " + shape_text(plan.block) + " threads exceeds __launch_bounds__(" +
                std::to_string(bound) + ")");
@@ -72,10 +67,12 @@ void check_opt_ins(const LaunchPlan& plan, const KernelAttributes& allowed) {
   if (volume(cluster) > 1 && !card().has_clusters()) {
     refuse(plan, FaultKind::BadCluster, name + "needs sm_90, and the card is the " + card().name);
   }
-  if (volume(cluster) > allowed.cluster_size) {
+  if (const uint64_t most = allowed.most_cluster_blocks(); volume(cluster) > most) {
+    const char* limit = most < allowed.cluster_size
+                            ? "__launch_bounds__"
+                            : "cudaFuncAttributeNonPortableClusterSizeAllowed";
     refuse(plan, FaultKind::BadCluster,
-           name + "exceeds the " + std::to_string(allowed.cluster_size) +
-               " that cudaFuncAttributeNonPortableClusterSizeAllowed allows");
+           name + "exceeds the " + std::to_string(most) + " that " + limit + " allows");
   }
 }
 
@@ -113,9 +110,9 @@ void plan_residency(LaunchPlan& plan, const KernelAttributes& kernel) {
 }
 
 // nvcc fits a kernel to its bounds. Without them it takes what registers it likes.
-void plan_registers(LaunchPlan& plan) {
+void plan_registers(LaunchPlan& plan, const KernelAttributes& kernel) {
   const unsigned registers = registers_per_thread(volume(plan.block));
-  if (registers < model::registers_per_thread && !launch_bound(plan.kernel))
+  if (registers < model::registers_per_thread && kernel.declared.most_threads == 0)
     plan.scarce_registers = registers;
 }
 
@@ -146,10 +143,11 @@ cudaError_t launch(const cudaLaunchConfig_t* config, const void* kernel, void (*
   return use_stream(config->stream, [&](Device& device) {
     LaunchPlan plan{kernel, call};
     apply_config(plan, *config);
-    check_shape(plan);
-    check_opt_ins(plan, device.attributes_of(kernel));
-    plan_residency(plan, device.attributes_of(kernel));
-    plan_registers(plan);
+    const KernelAttributes& attributes = device.attributes_of(kernel);
+    check_shape(plan, attributes);
+    check_opt_ins(plan, attributes);
+    plan_residency(plan, attributes);
+    plan_registers(plan, attributes);
     // A graph outlives the caller's.
     std::vector<std::max_align_t> copy(bytes / sizeof(std::max_align_t) + 1);
     memcpy(copy.data(), arguments, bytes);
@@ -184,7 +182,7 @@ cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel
     const KernelAttributes& allowed = device.attributes_of(kernel);
     give(blocks,
          card().has_clusters() && shared_size_problem(allowed, config->dynamicSmemBytes).empty()
-             ? static_cast<int>(allowed.cluster_size)
+             ? static_cast<int>(allowed.most_cluster_blocks())
              : 0);
   });
 }
@@ -195,7 +193,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
     if (threads <= 0) throw Fault{FaultKind::BadArgument, "a block needs at least one thread"};
     KernelAttributes& own = device.attributes_of(kernel);
     own.is_occupancy_known = true;
-    const bool launchable = static_cast<unsigned>(threads) <= most_threads(kernel) &&
+    const bool launchable = static_cast<unsigned>(threads) <= own.most_threads() &&
                             shared_size_problem(own, shared_bytes).empty();
     const uint64_t resident = blocks_per_sm(threads, shared_bytes + own.statics.bytes());
     give(blocks, launchable ? static_cast<int>(resident) : 0);

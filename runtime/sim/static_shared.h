@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <set>
 
 namespace parac::sim {
@@ -15,16 +16,15 @@ namespace parac::sim {
 
 class StaticUse {
  public:
-  // Starts with those that the kernel itself declares.
-  explicit StaticUse(const void* kernel);
+  explicit StaticUse(const std::set<uintptr_t>& variables);
 
-  // The others, of a function that it calls or of the file, show only when they are touched.
+  // Those of a function in another file show only when they are touched.
   // Says whether the variable at this address is new.
   bool add(uintptr_t address);
   size_t bytes() const;
 
  private:
-  std::set<uintptr_t> variables_;
+  std::map<uintptr_t, uintptr_t, std::greater<>> ends_;  // Of each variable, by its address.
   size_t bytes_ = 0;
 };
 

@@ -3,7 +3,7 @@ paracc_unit_tests(sim
           resources_test.cpp
   USES parac_sim)
 target_include_directories(sim_tests PRIVATE ${PROJECT_SOURCE_DIR})
-parac_sim_sources(sim_tests planted.cu counted.cu working.cu greedy.cu)
+parac_sim_sources(sim_tests planted.cu counted.cu working.cu greedy.cu greedy_elsewhere.cu)
 
 # Prints how fast the simulator is; docs/simulator.md has the figures.
 add_executable(sim_speed EXCLUDE_FROM_ALL)

@@ -24,6 +24,16 @@ __device__ int use_40_kib() {
 
 __global__ void call_for_40_kib(int* out) { *out = use_40_kib(); }
 
+__device__ int use_none() { return 1; }
+
+__global__ void choose_40_kib(int* out, bool is_wanted) {
+  *out = (is_wanted ? use_40_kib : use_none)();
+}
+
+#ifndef __CUDACC__  // which needs -rdc for it
+__global__ void call_elsewhere_for_40_kib(int* out) { *out = use_40_kib_elsewhere(); }
+#endif
+
 template <int Count>
 __device__ void hold(float* values, int rounds) {
   float held[Count];
@@ -49,3 +59,10 @@ __global__ void __launch_bounds__(side* side)
     hold_80_within_named_bounds(float* values, int rounds) {
   hold<80>(values, rounds);
 }
+
+__global__ void __launch_bounds__(3 * side, 1, 2) bounded_by_constants() {}
+
+template <int Warps>
+__global__ void __launch_bounds__(Warps* side) bounded_by_parameter() {}
+void (*const bounded_to_2_warps)() = bounded_by_parameter<2>;
+void (*const bounded_to_5_warps)() = bounded_by_parameter<5>;

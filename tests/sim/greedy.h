@@ -6,8 +6,17 @@
 __global__ void declare_40_kib(int* out);
 __global__ void declare_52_kib(int* out);
 __global__ void call_for_40_kib(int* out);
+__global__ void choose_40_kib(int* out, bool is_wanted);
+__global__ void call_elsewhere_for_40_kib(int* out);
+__device__ int use_40_kib_elsewhere();
 
 __global__ void hold_16(float* values, int rounds);
 __global__ void hold_80(float* values, int rounds);
 __global__ void hold_80_within_bounds(float* values, int rounds);
 __global__ void hold_80_within_named_bounds(float* values, int rounds);
+
+// To 96 threads, in clusters of 2.
+__global__ void bounded_by_constants();
+// Two instances of one template.
+extern void (*const bounded_to_2_warps)();
+extern void (*const bounded_to_5_warps)();

@@ -5,6 +5,17 @@ __global__ void print_order() { printf("%u.%u ", blockIdx.x, threadIdx.x); }
 
 __global__ void do_nothing() {}
 
+__global__ void __launch_bounds__(2 * 32) declare_16_kib() {
+  __shared__ int values[4 << 10];
+  values[threadIdx.x] = 1;
+}
+
+int describe_refusals() {
+  puts(cudaGetErrorString(launch(declare_16_kib, {1, 65})));
+  puts(cudaGetErrorString(launch(declare_16_kib, {1, 64, 33 << 10})));
+  return 0;
+}
+
 // The most shared memory, cluster and cooperative grid that a launch is allowed.
 int describe_card() {
   const auto most = [](const auto& is_allowed) {
@@ -34,6 +45,7 @@ int describe_card() {
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
   if (mode == "card") return describe_card();
+  if (mode == "refusals") return describe_refusals();
   launch(print_order, {7, 8});
   int* pointer = nullptr;
   if (mode != "crash") cudaMalloc(&pointer, 16);

@@ -20,6 +20,11 @@ test "$(PARAC_SIM_ARCH=sm_80 "$program" card)" = "163 KiB, clusters of 1, 216 bl
 test "$(PARAC_SIM_ARCH=sm_75 "$program" card)" = "64 KiB, clusters of 1, 40 blocks"
 PARAC_SIM_ARCH=T4 "$program" card | grep -F "PARAC_SIM_ARCH is 'T4', not an architecture"
 
+# A kernel's limits are known without symbols.
+strip -o "$scratch/stripped" "$program"
+"$scratch/stripped" refusals | grep -F 'exceeds __launch_bounds__(64)'
+"$scratch/stripped" refusals | grep -F 'beside 16384 of __shared__ variables'
+
 # Host code that touches device memory fails the next call, or is reported at exit.
 fault='process.parac:5: error: host access to device memory: host code touches byte 8 of'
 "$program" ask | grep -F "cudaErrorIllegalAddress: $fault"

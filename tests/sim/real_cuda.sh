@@ -16,7 +16,13 @@ used() {
 set -x
 test "$(used declare_40_kib 'bytes smem')" -eq 40960
 test "$(used call_for_40_kib 'bytes smem')" -eq 40960
+test "$(used choose_40_kib 'bytes smem')" -eq 40960
 test "$(used hold_16 registers)" -le 64
 test "$(used hold_80 registers)" -gt 64
 test "$(used hold_80 registers)" -le 128
 test "$(used hold_80_within_bounds registers)" -le 64
+
+ptx=$(mktemp)
+trap 'rm "$ptx"' EXIT
+nvcc -arch=sm_90 -ptx -o "$ptx" -I"$1" "$1/tests/sim/greedy.cu"
+test "$(grep -oP '\.max(ntid|clusterrank) \K\d+' "$ptx" | sort -n | xargs)" = "2 64 96 160 1024 1024"

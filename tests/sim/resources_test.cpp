@@ -36,8 +36,41 @@ TEST_CASE("__shared__ variables cannot opt in to more than 48 KiB") {
 TEST_CASE("the __shared__ variables of a called function count too") {
   const Buffer<int> out(1);
   CHECK(launch(call_for_40_kib, {1, 1, 8193}, out.data()) == cudaErrorInvalidValue);
-  CHECK_THAT(parac_sim_fault(), Contains("too much shared memory") && Contains("beside 40960"));
+  CHECK_THAT(parac_sim_fault(), Contains("launch refused") && Contains("beside 40960"));
   CHECK(launch(call_for_40_kib, {1, 1, 8192}, out.data()) == cudaSuccess);
+}
+
+TEST_CASE("so do those of a function that is not called this time") {
+  const Buffer<int> out(1);
+  CHECK(launch(choose_40_kib, {1, 1, 8193}, out.data(), false) == cudaErrorInvalidValue);
+  CHECK_THAT(parac_sim_fault(), Contains("launch refused") && Contains("beside 40960"));
+  CHECK(launch(choose_40_kib, {1, 1, 8192}, out.data(), false) == cudaSuccess);
+}
+
+TEST_CASE("those of another file count once they are touched") {
+  const Buffer<int> out(1);
+  CHECK(launch(call_elsewhere_for_40_kib, {1, 1, 8193}, out.data()) == cudaErrorInvalidValue);
+  CHECK_THAT(parac_sim_fault(), Contains("too much shared memory") && Contains("beside 40960"));
+  CHECK(launch(call_elsewhere_for_40_kib, {1, 1, 8192}, out.data()) == cudaSuccess);
+}
+
+TEST_CASE("launch bounds may be any constant expression") {
+  const auto [kernel, most] = GENERATE(table<void (*)(), unsigned>(
+      {{bounded_by_constants, 96}, {bounded_to_2_warps, 64}, {bounded_to_5_warps, 160}}));
+  CHECK(launch(kernel, {1, most + 1}) == cudaErrorLaunchOutOfResources);
+  CHECK_THAT(parac_sim_fault(), Contains("__launch_bounds__(" + std::to_string(most) + ")"));
+  CHECK(launch(kernel, {1, most}) == cudaSuccess);
+}
+
+TEST_CASE("the third launch bound limits a cluster") {
+  CHECK(launch(bounded_by_constants, {4, 1, 0, 4}) == cudaErrorInvalidClusterSize);
+  CHECK_THAT(parac_sim_fault(), Contains("exceeds the 2 that __launch_bounds__ allows"));
+  CHECK(launch(bounded_by_constants, {4, 1, 0, 2}) == cudaSuccess);
+}
+
+TEST_CASE("only a kernel can be launched") {
+  CHECK(launch(+[] {}, {1, 1}) == cudaErrorInvalidDeviceFunction);
+  CHECK_THAT(parac_sim_fault(), Contains("not __global__"));
 }
 
 TEST_CASE("a large block of a kernel with no bounds must have room for its variables") {

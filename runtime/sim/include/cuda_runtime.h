@@ -11,26 +11,35 @@
 
 #define __host__
 #define __device__
-#define __global__
 #define __constant__
 #define __grid_constant__
 #define __forceinline__ inline
-// The simulator finds the kernel among the patchable functions, and its bound in its section's
-// name.
-#define __launch_bounds__(...) PARAC_BOUND(__VA_ARGS__, 0)
-#define PARAC_BOUND(threads, ...) \
-  __attribute__((section("parac_threads_" #threads), patchable_function_entry(1)))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 // One section holds all static shared variables, so the simulator knows them by address.
 #define __shared__ static __attribute__((section("parac_shared"), aligned(128)))
 
+// The simulator's plugin for Clang reads the annotations. Other compilers see only host code.
 #ifdef __clang__
+#define __global__ __attribute__((annotate("parac_kernel")))
+#define __launch_bounds__(...) \
+  __attribute__((annotate("parac_kernel", ::parac::sim::LaunchBounds(__VA_ARGS__))))
 #define PARAC_UNCHECKED __attribute__((no_sanitize("thread", "coverage")))
 #else
+#define __global__
+#define __launch_bounds__(...)
 #define PARAC_UNCHECKED
 #endif
 
 namespace parac::sim {
+
+struct LaunchBounds {
+  constexpr explicit LaunchBounds(long threads, long blocks_per_sm = 0, long cluster_blocks = 0)
+      : threads(threads), blocks_per_sm(blocks_per_sm), cluster_blocks(cluster_blocks) {}
+
+  long threads;
+  long blocks_per_sm;
+  long cluster_blocks;
+};
 
 // What hardware.cuh builds on.
 unsigned char* shared_memory();
