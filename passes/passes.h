@@ -21,6 +21,11 @@ void count_loops(Function& kernel, Context& context);
 // The same for a region of C, but it may require the step of an unsigned counter to be small.
 void count_loops_of_region(Function& kernel);
 void simplify(Function& kernel, Context& context);
+void limit_loops(Function& kernel, Context& context);
+// The same for a region of C, whose survey makes the checks.
+void limit_loops_of_region(Function& kernel);
+// Later, once loops have been judged: those whose bounds come from the kernel's variables.
+void limit_other_loops(Function& kernel, Context& context);
 void isolate_loop_control(Function& kernel, Context& context);
 void guard_lazy_loads(Function& kernel, Context& context);
 void name_tickets(Function& kernel, Context& context);

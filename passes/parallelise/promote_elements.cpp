@@ -42,8 +42,7 @@ class Promotion {
 
   Stmt result(const StmtRewriter& visit_body) const {
     const Stmt whole = block({block(prologue_), map_children(loop_, visit_body), block(epilogue_)});
-    const Expr runs =
-        needs_an_iteration_ ? less(integer(0), trip_count(*loop_->as<For>())) : boolean(true);
+    const Expr runs = needs_an_iteration_ ? has_iterations(*loop_->as<For>()) : boolean(true);
     return block({branch(runs, whole), block(certain_stores_)});
   }
 

@@ -40,17 +40,20 @@ Expr step_of(const Store& store) {
   return sum->is(Op::Add) ? amount : tidy(subtract(integer(0), amount));
 }
 
-// The matrices that the code reads, and the scalars that get a value from one.
-SymbolSet holders_of_data(const Stmt& code) {
-  SymbolSet matrices = uses_of(code).read;
-  std::erase_if(matrices, [](const Symbol& symbol) { return !symbol->is_matrix(); });
-  return with_derived(std::move(matrices), code);
-}
+struct Known {
+  explicit Known(const Function& kernel)
+      : facts(kernel),
+        data(holders_of_data(kernel.body)),
+        sentinels(possible_sentinels(kernel.body)) {}
+
+  Facts facts;
+  SymbolSet data;
+  SymbolSet sentinels;
+};
 
 // The step is the last statement that names the counter, whether the loop is a `for` or a `while`.
 std::optional<Count> count_of(const While& loop, const std::vector<Stmt>& before,
-                              const Facts& facts, const SymbolSet& data,
-                              std::vector<Stmt>* requirements) {
+                              const Known& known, std::vector<Stmt>* requirements) {
   std::vector<Stmt> statements = statements_of(block({loop.body, loop.step}));
   const auto last = std::ranges::find_if(std::views::reverse(statements), [&](const Stmt& stmt) {
     const auto* store = stmt->as<Store>();
@@ -68,9 +71,9 @@ std::optional<Count> count_of(const While& loop, const std::vector<Stmt>& before
     return std::nullopt;
   }
   const Expr start = value_given(before, counter);
-  const LoopEnd stop =
-      end_of(loop.condition, {increment.target, start, count.step, start && reads_any(start, data)},
-             facts, requirements != nullptr);
+  const LoopEnd stop = end_of(
+      loop.condition, {increment.target, start, count.step, start && reads_any(start, known.data)},
+      known.facts, known.sentinels, requirements != nullptr);
   count.end = stop.end;
   count.may_start_beyond = stop.may_start_beyond;
   uses.written.merge(uses.declared);
@@ -124,19 +127,19 @@ void append_counted(const Stmt& stmt, const Count& count, std::vector<Stmt>& sta
                     .step = count.step,
                     .body = with_index(count.body, counter, index)};
   statements.push_back(make(counted, stmt->range));
-  statements.push_back(
-      assign(read(counter), index_after(counted, trip_count(counted)), stmt->range));
+  statements.push_back(assign(read(counter),
+                              index_after(counted, trip_count(without_reversed_bounds(counted))),
+                              stmt->range));
 }
 
 void count_all(Function& kernel, std::vector<Stmt>* requirements) {
-  const Facts facts(kernel);
-  const SymbolSet data = holders_of_data(kernel.body);
+  const Known known(kernel);
   const auto convert = [&](const Stmt& sequence) {
     std::vector<Stmt> statements;
     for (const Stmt& stmt : statements_of(sequence)) {
       const auto* loop = stmt->as<While>();
       const std::optional<Count> count =
-          loop != nullptr ? count_of(*loop, statements, facts, data, requirements) : std::nullopt;
+          loop != nullptr ? count_of(*loop, statements, known, requirements) : std::nullopt;
       count ? append_counted(stmt, *count, statements) : statements.push_back(stmt);
     }
     return block(statements);

@@ -1,6 +1,7 @@
 #include "passes/prepare/loop_end.h"
 
 #include "ir/printer.h"
+#include "passes/analysis/magnitudes.h"
 #include "passes/support/linear.h"
 
 namespace paracc::passes {
@@ -28,12 +29,14 @@ bool may_be_huge(const Facts& facts, const Expr& value) {
 
 class Stopper {
  public:
-  Stopper(const LoopCounter& counter, const Facts& facts, bool may_assume)
+  Stopper(const LoopCounter& counter, const Facts& facts, const SymbolSet& sentinels,
+          bool may_assume)
       : counter_(counter.variable),
         start_(counter.start),
         step_(counter.step),
         starts_from_data_(counter.starts_from_data),
         facts_(facts),
+        sentinels_(sentinels),
         may_assume_(may_assume) {}
 
   Expr end_of(const Expr& test, bool is_alone) {
@@ -55,7 +58,8 @@ class Stopper {
       return nullptr;
     }
     const Expr wide = converted(Type::Long, limit);
-    const Expr bound = subtract(wide, integer(*lead));
+    const bool is_inclusive = !is_strict(comparison) && comparison != Op::NotEqual;
+    const Expr bound = subtract(with_room(limit, *lead, is_inclusive && !is_alone), integer(*lead));
     if (comparison == Op::NotEqual) return is_unit() && is_alone ? bound : nullptr;
     const bool rises = comparison == Op::Less || comparison == Op::LessEqual;
     if (comparison == Op::Equal || direction() == 0 || rises != (direction() > 0)) return nullptr;
@@ -77,6 +81,20 @@ class Stopper {
     if (comparison == Op::NotEqual) return is_constant(start_, 0);
     return is_nonnegative(start_) || facts_.lowest(start_).value_or(-1) >= 0 ||
            assume(at_least(start_, integer(0)));
+  }
+
+  // The end of the loop lies a little off its limit, and must still be a long. That moves no
+  // counter's last value. For a lead alone, the launcher's check leaves the analyses more to go by.
+  Expr with_room(const Expr& limit, int64_t lead, bool may_pass) const {
+    Expr wide = converted(Type::Long, limit);
+    if (limit->type != Type::Long || !(limit->is_literal() || reads_any(limit, sentinels_)) ||
+        Magnitudes().of(limit).is_within(0x1p62) ||
+        (!may_pass && facts_.in_terms_of(limit, is_given)))
+      return wide;
+    const int64_t above = -lead + (may_pass && direction() > 0 ? 1 : 0);
+    const int64_t below = lead + (may_pass && direction() < 0 ? 1 : 0);
+    if (above > 0) wide = minimum(wide, integer(INT64_MAX - above));
+    return below > 0 ? maximum(wide, integer(INT64_MIN + below)) : wide;
   }
 
   // As where -1 stands for "none".
@@ -133,14 +151,35 @@ class Stopper {
   Expr step_;
   bool starts_from_data_;
   const Facts& facts_;
+  const SymbolSet& sentinels_;
   bool may_assume_;
 };
 
 }  // namespace
 
+SymbolSet possible_sentinels(const Stmt& code) {
+  SymbolSet sources = uses_of(code).read;
+  std::erase_if(sources, [](const Symbol& symbol) {
+    return !symbol->is_matrix() && symbol->role != Role::Argument;
+  });
+  const auto note = [&](const Symbol& symbol, const Expr& value) {
+    if (contains(value, [](const Expr& part) {
+          return part->is_literal() && is_integer(part->type) &&
+                 !Magnitudes().of(part).is_within(0x1p60);
+        }))
+      sources.insert(symbol);
+  };
+  walk(code, [&](const Stmt& stmt) {
+    if (const auto* store = stmt->as<Store>()) note(store->target->symbol, store->value);
+    const auto* local = stmt->as<Declare>();
+    if (local != nullptr && !local->values.empty()) note(local->symbol, local->values[0]);
+  });
+  return with_derived(std::move(sources), code);
+}
+
 LoopEnd end_of(const Expr& condition, const LoopCounter& counter, const Facts& facts,
-               bool may_assume) {
-  Stopper stopper(counter, facts, may_assume);
+               const SymbolSet& sentinels, bool may_assume) {
+  Stopper stopper(counter, facts, sentinels, may_assume);
   stopper.found.end = stopper.end_of(condition, true);
   return stopper.found;
 }

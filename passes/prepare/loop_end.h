@@ -19,7 +19,10 @@ struct LoopEnd {
   std::vector<Stmt> assumptions;  // for the kernel to require
 };
 
+// What may hold the largest or the smallest long, to stand for "none".
+SymbolSet possible_sentinels(const Stmt& code);
+
 LoopEnd end_of(const Expr& condition, const LoopCounter& counter, const Facts& facts,
-               bool may_assume);
+               const SymbolSet& sentinels, bool may_assume);
 
 }  // namespace paracc::passes

@@ -29,6 +29,7 @@ void normalise(Region& region, Context& context) {
   privatize_scalars(kernel, context);
   capture_fixed_elements(region);
   sign_indices(region);
+  limit_loops_of_region(kernel);
   close_inductions(region);
   privatize_scalars(kernel, context);
   sign_indices(region);

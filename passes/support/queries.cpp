@@ -54,6 +54,12 @@ bool is_given(const Symbol& symbol) {
   return symbol->role == Role::Size || symbol->role == Role::Argument;
 }
 
+SymbolSet holders_of_data(const Stmt& code) {
+  SymbolSet matrices = uses_of(code).read;
+  std::erase_if(matrices, [](const Symbol& symbol) { return !symbol->is_matrix(); });
+  return with_derived(std::move(matrices), code);
+}
+
 bool is_stable(const Expr& expr) {
   return reads_only(expr, [](const Symbol& symbol) {
     return symbol->role != Role::Variable && symbol->role != Role::Out &&
@@ -161,6 +167,26 @@ Expr trip_count(const For& loop) {
   if (is_nonnegative(loop.step)) return up;
   const Expr down = count(subtract(loop.begin, loop.end), tidy(subtract(small(0), loop.step)));
   return choose(less(loop.step, small(0)), down, up);
+}
+
+For without_reversed_bounds(For loop) {
+  const auto may_be_long = [](const Expr& bound) {
+    return contains(bound, [](const Expr& part) {
+      return part->is_read() && bytes_of(part->type) == 8 && part->symbol->role != Role::Size &&
+             part->symbol->role != Role::Index;
+    });
+  };
+  if (is_constant(loop.begin, 0) || (!may_be_long(loop.begin) && !may_be_long(loop.end)))
+    return loop;
+  const bool falls = constant_of(loop.step).value_or(1) < 0;
+  loop.end = falls ? minimum(loop.end, loop.begin) : maximum(loop.end, loop.begin);
+  return loop;
+}
+
+Expr has_iterations(const For& loop) {
+  Expr up = less(loop.begin, loop.end);
+  if (is_nonnegative(loop.step)) return up;
+  return choose(less(loop.step, small(0)), less(loop.end, loop.begin), up);
 }
 
 std::vector<Expr> trip_counts(const std::vector<Stmt>& nest) {

@@ -94,6 +94,11 @@ void check_scalars(const Call& call) {
     if (scalar.role == PARAC_SIZE && value < 0) {
       fail(PARAC_INVALID_ARGUMENT, "size %s is negative: %" PRId64, scalar.name, value);
     }
+    // Generated code adds up many steps of such a length.
+    if (scalar.role == PARAC_SIZE && value > int64_t{1} << 40) {
+      fail(PARAC_INVALID_ARGUMENT, "size %s is over the limit of 2^40: %" PRId64, scalar.name,
+           value);
+    }
     if (!holds(scalar.type, value)) {
       fail(PARAC_INVALID_ARGUMENT, "%s = %" PRId64 " is out of range for its type, %s", scalar.name,
            value, parac_type_name(scalar.type));

@@ -40,7 +40,7 @@ class Expectations:
 
 
 RUN_CHECKS = ("limit", "expect", "tolerance", "prints", "fails", "fails on ref",
-              "fails if checked")
+              "fails if checked", "fails if generated")
 KEYWORDS = ("error", "warning", "args", "run", "cuda", "cuda-not", r"after [\w-]+", *RUN_CHECKS)
 MARKER = re.compile(rf"// ({'|'.join(KEYWORDS)}):")
 

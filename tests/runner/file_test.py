@@ -138,6 +138,7 @@ class FileTest:
 
     def check_run(self, run: Run, call: Call, devices: list[str]) -> None:
         failing = {"fails": ["ref", *devices], "fails on ref": ["ref"],
+                   "fails if generated": devices,
                    "fails if checked": [each for each in ["ref", *devices] if each in CHECKING]}
         for keyword, chosen in failing.items():
             for device in chosen if run.each(keyword) else []:
