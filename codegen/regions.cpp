@@ -62,10 +62,11 @@ std::string print_arguments(const ir::Region& region, const std::string& wanted_
   file.definitions.open(fmt::format("constexpr parac::RegionArgument {}[] =", name));
   for (const ir::Capture& capture : region.captures) {
     file.definitions.line(fmt::format(
-        "{{{}, parac::Passing::{}, {}, {}, {}, {}, {}, {}, {}}},", quoted(capture.name),
+        "{{{}, parac::Passing::{}, {}, {}, {}, {}, {}, {}, {}, {}}},", quoted(capture.name),
         passings.at(static_cast<size_t>(capture.passing)), type_constant(capture.type),
-        capture.is_written, capture.symbol && inspected.contains(capture.symbol), capture.object,
-        position_of(capture.symbol), position_of(capture.first_row), position_of(capture.rows)));
+        capture.is_written, capture.symbol && inspected.contains(capture.symbol),
+        capture.is_presumed, capture.object, position_of(capture.symbol),
+        position_of(capture.first_row), position_of(capture.rows)));
   }
   file.definitions.close(";");
   file.definitions.blank();

@@ -67,7 +67,8 @@ void capture_fixed_elements(Region& region) {
                                  .spelling = spelling,
                                  .guard = element.guard,
                                  .object = element.object,
-                                 .is_aliasable = true});
+                                 .is_aliasable = true,
+                                 .is_presumed = !element.known_rows});
       region.kernel.parameters.push_back(scalar);
     }
     return read(scalar, {}, expr->range);

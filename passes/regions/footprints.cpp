@@ -64,6 +64,9 @@ class Surveyor {
       if (!found.written.begin) found.written = found.touched;
       if (is_kernel_) found.overwritten = overwritten_by(accesses, space_);
     }
+    array.is_presumed =
+        is_kernel_ && !length && !found.is_open &&
+        !std::ranges::all_of(accesses, [&](const Access& each) { return is_proved(each); });
     check_rows(matrix, accesses);
     return found;
   }
@@ -72,12 +75,8 @@ class Surveyor {
   std::optional<Extremes> leading;  // of the last matrix's first subscript, if that is one range
 
  private:
-  // Under a condition on data, an access is taken to be in bounds if one like it is sure to happen,
-  // or if its subscript is a plain index.
-  bool is_safe(const Access& access, const Domain& domain) const {
-    const Expr& row = access.element->operands[0];
-    if (domain.is_exact || !is_kernel_) return true;
-    const bool is_plain = row->is_read() || space_.invariant(row);
+  // Whether another access, which is sure to happen, has the row of this one.
+  bool is_vouched_for(const Access& access, bool by_own_array) const {
     const auto holds_here = [&](const Expr& guard) {
       return std::ranges::any_of(access.guards, [&](const Expr& own) { return same(own, guard); });
     };
@@ -85,15 +84,28 @@ class Surveyor {
       return std::ranges::count(access.loops, loop) > 0;
     };
     // The last row of a flat array may be cut short.
-    const bool needs_all = domain.hides_bounds && split_.contains(access.element->symbol);
-    const auto vouches = [&](const Access* other) {
+    const bool needs_all = by_own_array && split_.contains(access.element->symbol);
+    return std::ranges::any_of(sure_, [&](const Access* other) {
       return (needs_all ? same(other->element, access.element)
-                        : same(other->element->operands[0], row)) &&
+                        : same(other->element->operands[0], access.element->operands[0])) &&
              std::ranges::all_of(other->guards, holds_here) &&
-             (!domain.hides_bounds || (other->element->symbol == access.element->symbol &&
-                                       std::ranges::all_of(other->loops, runs_here)));
-    };
-    return (is_plain && !domain.hides_bounds) || std::ranges::any_of(sure_, vouches);
+             (!by_own_array || (other->element->symbol == access.element->symbol &&
+                                std::ranges::all_of(other->loops, runs_here)));
+    });
+  }
+
+  // Whether every element that the survey counts for it exists.
+  bool is_proved(const Access& access) {
+    return space_.domain_of(access).is_exact || is_vouched_for(access, true);
+  }
+
+  // Under a condition on data, the elements most likely exist if the subscript is a plain index, or
+  // serves another array. The runtime copes where they do not.
+  bool is_safe(const Access& access, const Domain& domain) const {
+    const Expr& row = access.element->operands[0];
+    if (domain.is_exact || !is_kernel_) return true;
+    const bool is_plain = row->is_read() || space_.invariant(row);
+    return (is_plain && !domain.hides_bounds) || is_vouched_for(access, domain.hides_bounds);
   }
 
   std::optional<OffsetBox> box_of(const Access& access, bool has_length) {

@@ -40,7 +40,7 @@ class Inspector {
     return block({notes[0], make(std::move(loop), stmt->range)});
   }
 
-  // Such accesses are taken to be in bounds even where data skips them.
+  // Such accesses are presumed to be in bounds even where data skips them.
   bool are_all_plain(const Function& kernel, const RegionData& data) const {
     bool are_plain = true;
     walk_exprs(kernel.body, [&](const Expr& expr) {
@@ -88,7 +88,7 @@ class Inspector {
 
 }  // namespace
 
-std::optional<Survey> inspection_of(const Region& region, const SymbolSet& split) {
+std::optional<Survey> inspection_of(Region& region, const SymbolSet& split) {
   Inspector inspector(region, split);
   if (inspector.variables.empty()) return std::nullopt;
   const Stmt annotated =
@@ -102,6 +102,8 @@ std::optional<Survey> inspection_of(const Region& region, const SymbolSet& split
     const RegionData data(region.kernel.body);
     if (!inspector.are_all_plain(region.kernel, data)) return std::nullopt;
     if (const Stmt blind = blind_to_data(annotated, region.kernel, data)) code = for_host(blind);
+    for (const auto& [position, footprint] : inspector.footprints)
+      region.captures[position].is_presumed = code != nullptr;
   }
   if (!code) return std::nullopt;
   return Survey{code, std::move(inspector.footprints)};

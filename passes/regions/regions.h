@@ -32,7 +32,7 @@ void separate_accesses(Region& region);
 // Fills in the survey. For a kernel, it also fits each matrix to what is touched.
 void survey_footprints(Region& region, const SymbolSet& split, bool is_kernel);
 // Host code that finds the open footprints, if they depend on nothing that the region writes.
-std::optional<Survey> inspection_of(const Region& region, const SymbolSet& split);
+std::optional<Survey> inspection_of(Region& region, const SymbolSet& split);
 // A statement of the host keeps the scalars that the device might hold.
 void drop_unused_captures(Region& region, bool is_kernel);
 

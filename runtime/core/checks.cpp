@@ -35,6 +35,14 @@ void measure_matrix(Call& call, size_t position) {
   }
 }
 
+// Generated code takes it that many steps of any size fit a long.
+void limit_size(const Call& call, size_t position) {
+  const parac_parameter& size = call.parameter(position);
+  const int64_t value = call.values[position].integer;
+  if (size.role == PARAC_SIZE && value > int64_t{1} << 40)
+    fail(PARAC_INVALID_ARGUMENT, "size %s is over the limit of 2^40: %" PRId64, size.name, value);
+}
+
 uintptr_t address_of(const Call& call, size_t position) {
   return reinterpret_cast<uintptr_t>(call.values[position].data);
 }
@@ -94,11 +102,6 @@ void check_scalars(const Call& call) {
     if (scalar.role == PARAC_SIZE && value < 0) {
       fail(PARAC_INVALID_ARGUMENT, "size %s is negative: %" PRId64, scalar.name, value);
     }
-    // Generated code adds up many steps of such a length.
-    if (scalar.role == PARAC_SIZE && value > int64_t{1} << 40) {
-      fail(PARAC_INVALID_ARGUMENT, "size %s is over the limit of 2^40: %" PRId64, scalar.name,
-           value);
-    }
     if (!holds(scalar.type, value)) {
       fail(PARAC_INVALID_ARGUMENT, "%s = %" PRId64 " is out of range for its type, %s", scalar.name,
            value, parac_type_name(scalar.type));
@@ -118,6 +121,7 @@ void measure_matrices(Call& call) {
     if (call.is_present(position)) measure_matrix(call, position);
     if (call.is_matrix(position)) place_matrix(call, position, nullptr, nullptr);
   }
+  for (size_t position = 0; position < call.count; ++position) limit_size(call, position);
 }
 
 void place_matrix(Call& call, size_t position, void* data, const int64_t* strides) {

@@ -76,17 +76,23 @@ char* Copies::lend(uintptr_t host) {
   return piece.address_of(host);
 }
 
+void Copies::upload(Piece& piece, Bytes part, const char* values) {
+  if (piece.is_lent) piece.note_use(true);
+  trace_copy("to the device", length(part));
+  piece.link.upload(piece.address_of(part.lower()), values, length(part), piece.used);
+  valid_ += part;
+  newer_ -= part;
+}
+
 void Copies::upload(const ByteSet& bytes) {
   for (Piece& piece : pieces_) {
-    for (const Bytes part : bytes& piece.span) {
-      if (piece.is_lent) piece.note_use(true);
-      trace_copy("to the device", length(part));
-      piece.link.upload(piece.address_of(part.lower()), pointer_to(part.lower()), length(part),
-                        piece.used);
-      valid_ += part;
-      newer_ -= part;
-    }
+    for (const Bytes part : bytes& piece.span) upload(piece, part, pointer_to(part.lower()));
   }
+}
+
+void Copies::upload_presumed(const ByteSet& bytes, uintptr_t origin, bool is_written) {
+  for (const Bytes part : bytes)
+    upload(piece_of(part), part, presumptions_.add(origin, part, is_written));
 }
 
 void Copies::download(const ByteSet& bytes) {
@@ -94,8 +100,11 @@ void Copies::download(const ByteSet& bytes) {
     for (const Bytes part : bytes& piece.span&(piece.is_lent ? valid_ : newer_)) {
       if (piece.is_lent) piece.note_use(true);
       trace_copy("to the host", length(part));
-      piece.link.download(pointer_to(part.lower()), piece.address_of(part.lower()), length(part),
-                          piece.written);
+      const auto store = [&](size_t offset, std::span<const char> values) {
+        const uintptr_t first = part.lower() + offset;
+        presumptions_.store({first, first + values.size()}, values.data());
+      };
+      piece.link.download(store, piece.address_of(part.lower()), length(part), piece.written);
       newer_ -= part;
     }
   }
@@ -110,6 +119,7 @@ void Copies::note_use(Bytes span, Bytes written) {
 void Copies::drop(const ByteSet& bytes) {
   valid_ -= bytes;
   newer_ -= bytes;
+  presumptions_.remove(bytes);
   pieces_.remove_if([&](const Piece& piece) { return !intersects(valid_, piece.span); });
 }
 

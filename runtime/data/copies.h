@@ -6,6 +6,7 @@
 
 #include "runtime/data/bytes.h"
 #include "runtime/data/link.h"
+#include "runtime/data/presumed.h"
 
 namespace parac {
 
@@ -22,6 +23,10 @@ class Copies {
   char* lend(uintptr_t host);
 
   void upload(const ByteSet& bytes);
+  // The same for bytes that may not be of the array at `origin`.
+  void upload_presumed(const ByteSet& bytes, uintptr_t origin, bool is_written);
+  // They are of an array after all.
+  void confirm(Bytes bytes) { presumptions_.remove(ByteSet(bytes)); }
   // Those of them that the device may have changed.
   void download(const ByteSet& bytes);
   // Counts them as valid without a copy.
@@ -33,6 +38,7 @@ class Copies {
 
   const ByteSet& valid() const { return valid_; }
   const ByteSet& newer() const { return newer_; }
+  const Presumptions& presumptions() const { return presumptions_; }
   bool is_empty() const { return pieces_.empty(); }
 
  private:
@@ -55,10 +61,12 @@ class Copies {
   };
 
   Piece& piece_of(Bytes span);
+  void upload(Piece& piece, Bytes part, const char* values);
 
   std::list<Piece> pieces_;
   ByteSet valid_;
   ByteSet newer_;  // than the host's
+  Presumptions presumptions_;
 };
 
 }  // namespace parac

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 
+#include "runtime/core/failure.h"
 #include "runtime/data/residents.h"
 
 namespace parac {
@@ -44,6 +45,12 @@ void wait_for_other_threads(const std::vector<Use>& uses, std::unique_lock<std::
   flows().shrank.wait(lock, is_clear);
 }
 
+void settle_presumptions(const Use& use) {
+  if (own_flow == nullptr) return;
+  const Bytes presumed_written = use.is_presumed ? use.written : Bytes();
+  flow_to_host({}, own_flow->presumptions().unfit_for(use.origin, use.touched, presumed_written));
+}
+
 }  // namespace
 
 bool flow_holds_data() { return own_flow != nullptr; }
@@ -58,12 +65,15 @@ void flush_flow() { flow_to_host({}, ByteSet(all_memory)); }
 
 void forget_in_flow(Bytes bytes) {
   if (own_flow != nullptr) drop(ByteSet(bytes));
+  // A longer array may take its place.
+  if (own_flow != nullptr) flow_to_host({}, own_flow->presumptions().of_arrays_in(bytes));
 }
 
 Operands::Operands(std::vector<Use> uses, std::unique_lock<std::mutex>& lock)
     : uses_(std::move(uses)), is_resident_(uses_.size()), addresses_(uses_.size()) {
   Link& link = the_link();
   wait_for_other_threads(uses_, lock);
+  for (const Use& use : uses_) settle_presumptions(use);
   if (own_flow == nullptr) own_flow = &flows().all.emplace_back();
   Residents* residents = visible_residents();
   for (size_t position = 0; position < uses_.size(); ++position) {
@@ -73,15 +83,18 @@ Operands::Operands(std::vector<Use> uses, std::unique_lock<std::mutex>& lock)
                              contains(residents->copies.valid(), use.touched) &&
                              residents->copies.reserve(link, use.touched, use.room);
     if (is_resident_[position]) continue;
+    if (use.is_presumed && !can_be_read(ByteSet(use.touched) - own_flow->valid()))
+      fail(PARAC_INVALID_ARGUMENT, "%s ends before the last element that data might select",
+           use.name);
     if (residents != nullptr) residents->copies.download(ByteSet(use.touched));
     own_flow->reserve(link, use.touched, use.room);
   }
   // Only now, since a later reservation may move an earlier one.
+  upload_missing();
   for (size_t position = 0; position < uses_.size(); ++position) {
     const Use& use = uses_[position];
     if (!is_empty(use.touched)) {
       Copies& copies = is_resident_[position] ? residents->copies : *own_flow;
-      copies.upload(ByteSet(use.touched) - use.overwritten - copies.valid());
       addresses_[position] = copies.address_of(use.touched, use.room.lower());
     } else if (!is_empty(use.room)) {
       addresses_[position] = link.allocate(length(use.room));
@@ -89,6 +102,29 @@ Operands::Operands(std::vector<Use> uses, std::unique_lock<std::mutex>& lock)
       link.device().allow_reads(addresses_[position], length(use.room));
     }
   }
+}
+
+// Uses may overlap. The first to upload a byte says what is known of it.
+void Operands::upload_missing() const {
+  const auto each_use = [&](const auto& action) {
+    for (size_t position = 0; position < uses_.size(); ++position) {
+      if (!is_resident_[position] && !is_empty(uses_[position].touched)) action(uses_[position]);
+    }
+  };
+  const auto missing = [](const Use& use, Bytes part) {
+    return ByteSet(part) - use.overwritten - own_flow->valid();
+  };
+  each_use([&](const Use& use) {
+    const Bytes sure = use.is_presumed ? use.overwritten : use.touched;
+    own_flow->upload(missing(use, sure));
+    own_flow->confirm(sure);
+  });
+  each_use([&](const Use& use) {
+    own_flow->upload_presumed(missing(use, use.written), use.origin, true);
+  });
+  each_use([&](const Use& use) {
+    own_flow->upload_presumed(missing(use, use.touched), use.origin, false);
+  });
 }
 
 Operands::~Operands() {

@@ -12,8 +12,11 @@ struct Use {
   Bytes touched;
   Bytes written;
   Bytes overwritten;
-  Bytes room;              // the whole of the kernel's matrix
-  bool is_scalar = false;  // which the host needs at once
+  Bytes room;                // the whole of the kernel's matrix
+  bool is_scalar = false;    // which the host needs at once
+  bool is_presumed = false;  // the array may be shorter than `touched`
+  const char* name = nullptr;
+  uintptr_t origin = 0;  // the same for the members of an array of structs
 };
 
 // Whether the flow of this thread holds anything. It needs no lock.
@@ -38,6 +41,8 @@ class Operands {
   void finish();
 
  private:
+  void upload_missing() const;
+
   std::vector<Use> uses_;
   std::vector<bool> is_resident_;
   std::vector<void*> addresses_;

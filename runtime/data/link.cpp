@@ -52,7 +52,7 @@ void Link::upload(char* to, const char* from, size_t bytes, const Event& after) 
   }
 }
 
-void Link::download(char* to, const char* from, size_t bytes, const Event& after) {
+void Link::download(const Receiver& receive, const char* from, size_t bytes, const Event& after) {
   after.precede(downloads_);
   const size_t chunks = (bytes + chunk_bytes - 1) / chunk_bytes;
   const auto size_of = [&](size_t chunk) {
@@ -65,7 +65,7 @@ void Link::download(char* to, const char* from, size_t bytes, const Event& after
                          Direction::ToHost, downloads_);
       slot.done.record(downloads_);
     }
-    std::memcpy(to + (finished * chunk_bytes), take(down_, finished).buffer, size_of(finished));
+    receive(finished * chunk_bytes, {take(down_, finished).buffer, size_of(finished)});
   }
 }
 

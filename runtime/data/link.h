@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <span>
 
 #include "parac/device.h"
 
@@ -40,8 +42,9 @@ class Link {
 
   // Returns once the host's bytes are read. Later work waits for their arrival.
   void upload(char* to, const char* from, size_t bytes, const Event& after);
-  // Returns once the host has them.
-  void download(char* to, const char* from, size_t bytes, const Event& after);
+  // Passes on each piece as it arrives, and returns after the last.
+  using Receiver = std::function<void(size_t offset, std::span<const char> piece)>;
+  void download(const Receiver& receive, const char* from, size_t bytes, const Event& after);
 
  private:
   class Stream {

@@ -64,6 +64,8 @@ void RegionCall::survey() {
     if (given.passing == Passing::Array) values_[given.value].data = pointers_[position];
     if (given.passing != Passing::Address || pointers_[position] == nullptr) continue;
     const ByteSet scalar(touched(position));
+    if (given.is_presumed && !can_be_read(scalar))
+      fail(PARAC_INVALID_ARGUMENT, "%s does not exist", given.name);
     flow_to_host(scalar, {});
     Residents* residents = region_.kernel != nullptr ? visible_residents() : nullptr;
     if (residents != nullptr) residents->copies.download(scalar);
@@ -89,7 +91,8 @@ void RegionCall::close_open_arrays() {
     } else if (region_.inspect != nullptr) {
       if (inspected.empty()) {
         flow_to_host(ByteSet(all_memory), {});
-        if (residents != nullptr) residents->copies.download(all_inspected());
+        if (residents != nullptr)
+          residents->copies.download(all_of(&RegionArgument::is_inspected, &RegionCall::touched));
         inspected.resize(size());
         check(region_.inspect(nullptr, values_.data(), inspected.data()));
       }
@@ -152,34 +155,26 @@ bool RegionCall::changes_own_scalars() const {
   return false;
 }
 
-// A resident section need not hold the address of its array, so an open one may be anywhere.
-Bytes RegionCall::or_anywhere(size_t position, Bytes known) const {
-  const bool is_open =
-      argument(position).passing == Passing::Array && footprints_[position].is_open;
-  return is_open ? all_memory : known;
-}
-
-ByteSet RegionCall::all_touched() const {
-  ByteSet all;
-  for (size_t position = 0; position < size(); ++position)
-    all += or_anywhere(position, touched(position));
-  return all;
-}
-
-ByteSet RegionCall::all_written() const {
+ByteSet RegionCall::all_of(bool RegionArgument::* is_chosen,
+                           Bytes (RegionCall::*part)(size_t) const) const {
   ByteSet all;
   for (size_t position = 0; position < size(); ++position) {
-    if (argument(position).is_written) all += or_anywhere(position, written(position));
+    const RegionArgument& given = argument(position);
+    if (is_chosen != nullptr && !(given.*is_chosen)) continue;
+    // A resident section need not hold the address of its array, so an open one may be anywhere.
+    const bool is_open = given.passing == Passing::Array && footprints_[position].is_open;
+    all += is_open ? all_memory : (this->*part)(position);
   }
   return all;
 }
 
-ByteSet RegionCall::all_inspected() const {
-  ByteSet all;
-  for (size_t position = 0; position < size(); ++position) {
-    if (argument(position).is_inspected) all += or_anywhere(position, touched(position));
+uintptr_t RegionCall::origin_of(size_t position) const {
+  uintptr_t origin = address_of(position);
+  for (size_t other = 0; other < size(); ++other) {
+    if (argument(other).object == argument(position).object && pointers_[other] != nullptr)
+      origin = std::min(origin, address_of(other));
   }
-  return all;
+  return origin;
 }
 
 int64_t RegionCall::first_row(size_t position) const {
@@ -210,7 +205,10 @@ Use RegionCall::use_of(size_t position, size_t matrix_bytes) const {
           .written = written(position),
           .overwritten = bytes_of_elements(position, footprints_[position].overwritten),
           .room = {start, start + matrix_bytes},
-          .is_scalar = given.passing == Passing::Result};
+          .is_scalar = given.passing == Passing::Result,
+          .is_presumed = given.is_presumed,
+          .name = given.name,
+          .origin = origin_of(position)};
   if (use.is_scalar) use.overwritten = use.written;
   if (!contains(use.room, use.touched))
     fail(PARAC_INVALID_ARGUMENT, "a subscript of %s is out of bounds", given.name);

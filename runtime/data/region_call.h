@@ -21,8 +21,8 @@ class RegionCall {
   // Whether it writes, under another name, a scalar that the survey took as it is now.
   bool changes_own_scalars() const;
   // By the host, if it ran the code.
-  ByteSet all_touched() const;
-  ByteSet all_written() const;
+  ByteSet all_touched() const { return all_of(nullptr, &RegionCall::touched); }
+  ByteSet all_written() const { return all_of(&RegionArgument::is_written, &RegionCall::written); }
 
   // The kernel's values, with host addresses for its matrices.
   std::vector<parac_value> kernel_values() const;
@@ -36,8 +36,9 @@ class RegionCall {
   }
 
  private:
-  ByteSet all_inspected() const;
-  Bytes or_anywhere(size_t position, Bytes known) const;
+  // That part of each argument with the flag, or of each if that is null.
+  ByteSet all_of(bool RegionArgument::* is_chosen, Bytes (RegionCall::*part)(size_t) const) const;
+  uintptr_t origin_of(size_t position) const;
   uintptr_t address_of(size_t position) const {
     return reinterpret_cast<uintptr_t>(pointers_[position]);
   }

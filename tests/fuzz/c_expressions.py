@@ -9,7 +9,7 @@ def key(scope: Scope, kind: str = "KEYS", offset: str = "") -> Node:
     array = known[0] if known else scope.new_array("int", ["n"], False, "pointer", kind)
     names = [each.name for each in scope.indices] or ["1"]
     at = scope.dice.choice(names[:1] if kind == "OFFSETS" else names)
-    return checked("TOUCH", f"{scope.use(array).name}[{at}{offset}]")
+    return checked("TOUCH", f"{array.name}[{at}{offset}]")
 
 
 def subscript(scope: Scope, index: Index | None, bound: str, is_bounded: bool) -> Text:
@@ -42,7 +42,7 @@ def indices_for(scope: Scope, array: Array) -> list[Index | None]:
 
 
 def element_of(scope: Scope, array: Array) -> Node:
-    return scope.use(array).element(scope.dice, [
+    return array.element(scope.dice, [
         subscript(scope, index, bound, array.is_bounded(axis))
         for axis, (index, bound) in enumerate(zip(indices_for(scope, array), array.axes))])
 
@@ -83,7 +83,7 @@ def neighbour(scope: Scope, array: Array) -> Text:
             (f"{i} - 2", dice.pick(f"{i} >= 2", f"(unsigned)({i} - 2) < (unsigned){bound}")))
         subscripts.append(at)
         guards += [guard] * bool(guard)
-    element = scope.use(array).element(dice, subscripts)
+    element = array.element(dice, subscripts)
     return text(f"({' && '.join(guards)} ? ", element, " : 0)") if guards else element
 
 
@@ -109,11 +109,10 @@ def index_condition(scope: Scope) -> str:
                      f"{i} > 1 && {j} < 6", f"{i} < 0.5 * n", f"2 * {i} >= m")
 
 
-def condition(scope: Scope) -> tuple[Text, bool]:
-    """And whether it reads data."""
+def condition(scope: Scope) -> Text:
     if scope.dice.chance(0.55):
-        return index_condition(scope), False
-    return text(small(scope, 0), scope.dice.pick(" > 0", " < 3", " != 1", " >= -2")), True
+        return index_condition(scope)
+    return text(small(scope, 0), scope.dice.pick(" > 0", " < 3", " != 1", " >= -2"))
 
 
 def helper_call(scope: Scope, depth: int) -> Text:
@@ -135,8 +134,8 @@ def small(scope: Scope, depth: int) -> Text:
         return text(leaf(scope, SMALL), simpler=["1"])
     form = dice.weighted({"sum": 6, "scaled": 2, "choice": 2, "word": 1, "math": 1, "call": 1})
     if form == "choice":
-        test, on_data = condition(scope)
-        yes, no = (small(scope.inner(on_data=on_data), depth - 1) for _ in range(2))
+        test = condition(scope)
+        yes, no = (small(scope.inner(), depth - 1) for _ in range(2))
         return text("(", test, " ? ", yes, " : ", no, ")", simpler=["1", yes, no])
     if form == "word":
         return text("(int)(", word(scope, depth - 1), " % 13)", simpler=["1"])

@@ -60,7 +60,6 @@ def draw_loop(scope: Scope) -> Loop:
     inside = scope.inner(Index(i, bound, is_signed))
     form = dice.weighted({"for": 20, "macro": 1 - is_outer, "while": 1.5, "do": 0.5,
                           "sparse": 1.5 * (len(scope.indices) == 1)})
-    inside.depends_on_data |= form == "sparse"
     inside.is_loop_body = form not in ("while", "do")
     if form == "while":
         return Loop(f"{{\n{start} = 0;\nwhile ({i} < {bound}) {{\n", f"{i}++;\n}}\n}}", inside)

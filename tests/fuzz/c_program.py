@@ -57,7 +57,7 @@ def data_region(scope: Scope) -> Node:
 def call_of_regions(scope: Scope) -> Node:
     function = scope.function
     name = function.name("callee", True)
-    inside = Scope(function, [], depth=0, depends_on_data=scope.depends_on_data)
+    inside = Scope(function, [], depth=0)
     function.helpers.append(definition(name, inside, region(inside)))
     return statement(f"{name}(", function.arguments, ");")
 
@@ -71,7 +71,7 @@ def host_statement(scope: Scope, in_loop: bool) -> Node:
                          host_statement(scope, True), "}")
     if form == "exit":
         leave = scope.dice.pick("return", *in_loop * ["break", "continue"])
-        return statement("if (", condition(scope)[0], f") {leave};")
+        return statement("if (", condition(scope), f") {leave};")
     return {"region": region, "access": host_access, "call": call_of_regions,
             "data": data_region}[form](scope)
 
@@ -94,7 +94,7 @@ def passing(array: Array, function: Function) -> tuple[str, str, str]:
                 f"fill({kind}, {name}, sizeof {name});\n")
     row = f"[{array.row}]" if array.form == "rows" else ""
     made = f"({type} (*){row})" if row else f"({type}*)"
-    made += f"fenced({kind}, sizeof({type}{row}), {int(array.is_roomy)})"
+    made += f"fenced({kind}, sizeof({type}{row}))"
     if array.form in CONTAINERS:
         count = " * ".join(["(size_t)1", *array.axes])
         whole = f"std::vector<{type}, Over<{type}>>" if array.form == "vector" else (
@@ -109,7 +109,7 @@ def passing(array: Array, function: Function) -> tuple[str, str, str]:
                 f"{tag} {name}[1] = {{{{{made}, (int){array.row}}}}};\n")
     for other in function.arrays[:function.arrays.index(array)]:
         if (function.may_overlap and not row and (other.form, other.type) == (array.form, type)
-                and other.kind == kind and not (array.is_roomy and not other.is_roomy)):
+                and other.kind == kind):
             made = f"call->overlap ? {other.name} + call->overlap - 3 : {made}"
             break
     declarator = f"{type} (*{name}){row}" if row else f"{type}* {name}"

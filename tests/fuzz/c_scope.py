@@ -43,7 +43,6 @@ class Array:
     row: str  # the length of its last axis, which may be more
     is_output: bool
     kind: str
-    is_roomy: bool = False
 
     def base(self) -> str:
         return f"{self.name}->cells" if self.form == "member" else self.name
@@ -106,24 +105,15 @@ class Scope:
     indices: list[Index] = field(default_factory=list)
     locals: list[Scalar] = field(default_factory=list)
     depth: int = 0  # of statements
-    depends_on_data: bool = False  # whether this point is reached
     is_loop_body: bool = False  # of a loop that steps on a `continue`
-    parent: "Scope | None" = None
 
     @property
     def dice(self) -> Dice:
         return self.function.dice
 
-    def inner(self, *indices: Index, on_data: bool = False) -> "Scope":
+    def inner(self, *indices: Index) -> "Scope":
         return replace(self, indices=[*self.indices, *indices], locals=list(self.locals),
-                       depth=self.depth + 1, depends_on_data=self.depends_on_data or on_data,
-                       parent=self)
-
-    def may_skip_the_rest(self) -> None:
-        """Of the innermost loop's body."""
-        self.depends_on_data = True
-        if self.parent and len(self.parent.indices) == len(self.indices):
-            self.parent.may_skip_the_rest()
+                       depth=self.depth + 1)
 
     def new_outer(self, stem: str, type: str, value: str) -> Scalar:
         self.outer.append((Scalar(self.function.name(stem), type), value))
@@ -141,9 +131,4 @@ class Scope:
         array = Array(self.function.name("y" if is_output else "x", form == "static"), type, form,
                       axes, row, is_output, kind or KINDS[type])
         self.function.arrays.append(array)
-        return array
-
-    def use(self, array: Array) -> Array:
-        """paracc may take an access under a condition on data to be in bounds."""
-        array.is_roomy |= self.depends_on_data
         return array

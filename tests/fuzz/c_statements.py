@@ -70,15 +70,15 @@ def inner_reduction(scope: Scope) -> Node:
 
 
 def choice(scope: Scope) -> Node:
-    test, on_data = condition(scope)
+    test = condition(scope)
     if scope.dice.chance(0.3):  # each side stores to the same element
         array = draw_array(scope, TYPES, True)
         target = element_of(scope, array)
-        inside = scope.inner(on_data=on_data)
+        inside = scope.inner()
         yes, no = (statement(target, " = ", value_for(inside, array.type), ";") for _ in range(2))
     else:
-        yes = statements(scope.inner(on_data=on_data))
-        no = statements(scope.inner(on_data=on_data)) if scope.dice.chance(0.3) else text()
+        yes = statements(scope.inner())
+        no = statements(scope.inner()) if scope.dice.chance(0.3) else text()
     return statement("if (", test, ") {\n", yes, "} else {\n", no, "}",
                      simpler=[text("{\n", yes, "}\n")])
 
@@ -86,10 +86,8 @@ def choice(scope: Scope) -> Node:
 def jump(scope: Scope) -> Node:
     if not scope.is_loop_body:
         return store(scope)
-    test, on_data = condition(scope)
+    test = condition(scope)
     way = scope.dice.pick("continue", "continue", "break")
-    if on_data or scope.depends_on_data:
-        scope.may_skip_the_rest()
     return statement("if (", test, f") {way};")
 
 
@@ -97,26 +95,23 @@ def switch(scope: Scope) -> Node:
     dice = scope.dice
     on_data = not scope.indices or dice.chance(0.5)
     subject: Text = word(scope, 0) if on_data else dice.choice(scope.indices).name
-    cases, exits = [], []
+    cases = []
     for label in dice.sample(["case 0", "case 1", "case 2: case 3", "default"], 3):
-        body = store(scope.inner(on_data=on_data))
-        exits.append(dice.pick("", "break;\n", "break;\n", scope.is_loop_body * "continue;\n"))
-        cases.append(text(f"{label}: {{\n", body, "}\n", exits[-1]))
-    if "continue;\n" in exits and (on_data or scope.depends_on_data):
-        scope.may_skip_the_rest()
+        body = store(scope.inner())
+        leave = dice.pick("", "break;\n", "break;\n", scope.is_loop_body * "continue;\n")
+        cases.append(text(f"{label}: {{\n", body, "}\n", leave))
     return statement("switch (", subject, " % 5) {\n", *cases, "}")
 
 
 def histogram(scope: Scope) -> Node:
-    array = scope.use(scope.new_array(scope.dice.pick("int", "unsigned", "double"), ["n"], True,
-                                      "pointer"))
+    array = scope.new_array(scope.dice.pick("int", "unsigned", "double"), ["n"], True, "pointer")
     return statement(checked("TOUCH", array.name, "[", key(scope), "]"), " += ",
                      value_for(scope, array.type), ";")
 
 
 def appending(scope: Scope) -> Node:
     """Through a counter that the region moves."""
-    array = scope.use(scope.new_array(scope.dice.choice(TYPES), ["n"], True, "pointer"))
+    array = scope.new_array(scope.dice.choice(TYPES), ["n"], True, "pointer")
     k = scope.new_outer("k", scope.function.counter, scope.dice.pick("0", "0", "m")).name
     at, after = scope.dice.pick((f"{k}++", ""), (f"++{k}", ""), (k, f" {k} += 2;"))
     return statement(checked("TOUCH", f"{array.name}[{at}]"), " = ", value_for(scope, array.type),
@@ -125,7 +120,7 @@ def appending(scope: Scope) -> Node:
 
 def row_pointer(scope: Scope, is_output: bool) -> tuple[str, str]:
     """Its type of element, and its value."""
-    array = scope.use(scope.new_array(scope.dice.choice(SMALL), ["n"], is_output, "pointer"))
+    array = scope.new_array(scope.dice.choice(SMALL), ["n"], is_output, "pointer")
     if not scope.indices:
         return array.type, array.name
     at = f"{scope.indices[-1].name} * {scope.dice.pick('m', 'ld')}"
@@ -164,7 +159,7 @@ def early_exits(scope: Scope) -> Node:
     if not scope.indices:
         return store(scope)
     at, on_data = scope.indices[-1], dice.chance(0.3)
-    source = scope.inner(on_data=on_data).use(scope.new_array("int", [at.bound], False, "pointer"))
+    source = scope.new_array("int", [at.bound], False, "pointer")
 
     def jump_under(names: str, *ways: str) -> str:
         tests = [dice.pick(f"{a} > 1", f"{a} == {b}", f"{a} + 2 > {b}", f"{a} % 2",
@@ -200,8 +195,7 @@ def range_loop(scope: Scope) -> Node:
         return store(scope)
     array = scope.new_array(scope.dice.choice(TYPES), ["m"], True, scope.dice.choice(CONTAINERS))
     return statement(f"for (auto& each : {array.name}) ", checked("TOUCH", "each"),
-                     assigning(scope, array.type), value_for(scope.inner(on_data=True), array.type),
-                     ";")
+                     assigning(scope, array.type), value_for(scope.inner(), array.type), ";")
 
 
 def wavefront(scope: Scope) -> Node:

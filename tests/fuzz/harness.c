@@ -59,18 +59,17 @@ void show(const void* array, size_t bytes) {
 static char* page_below(char* address) { return address - (size_t)address % PAGE; }
 static char* page_above(char* address) { return page_below(address + PAGE - 1); }
 
-void* fenced(enum Kind kind, size_t element_bytes, int is_roomy) {
+void* fenced(enum Kind kind, size_t element_bytes) {
   check(array_count < MOST_ARRAYS && element_bytes > 0);
   struct Array* array = &arrays[array_count++];
   char* pages = mmap(NULL, 4 * REACH, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   array->element_bytes = element_bytes;
   array->origin = pages + 2 * REACH - (fences_start ? array->begin : array->end) % PAGE;
-  const long begin = is_measuring || is_roomy ? -REACH : array->begin;
-  const long end = is_measuring || is_roomy ? REACH : array->end;
+  const long begin = is_measuring ? -REACH : array->begin;
+  const long end = is_measuring ? REACH : array->end;
   char* first = page_below(array->origin + begin);
   mprotect(first, page_above(array->origin + end) - first, PROT_READ | PROT_WRITE);
-  fill_range(kind, array->origin, is_measuring ? begin : array->begin,
-             is_measuring ? end : array->end, array_count);
+  fill_range(kind, array->origin, begin, end, array_count);
   return array->origin;
 }
 

@@ -28,8 +28,8 @@ struct Call {
 };
 extern void (*const functions[])(const struct Call*);
 
-// The next array of the call. One that is roomy has no fence.
-void* fenced(enum Kind kind, size_t element_bytes, int is_roomy);
+// The next array of the call.
+void* fenced(enum Kind kind, size_t element_bytes);
 void fill(enum Kind kind, void* array, size_t bytes);
 void show(const void* array, size_t bytes);
 // The section that a data directive may name.

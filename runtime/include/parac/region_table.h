@@ -35,6 +35,7 @@ struct RegionArgument {
   parac_type type;
   bool is_written;
   bool is_inspected;  // the host reads it to learn the subscripts of others
+  bool is_presumed;   // it may lack elements that the survey counts and the region skips
   int object;         // arguments of one object never alias, though they may interleave
   // Positions among the kernel's values, or -1.
   int value;
