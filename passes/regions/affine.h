@@ -28,6 +28,7 @@ class AffineSpace {
  public:
   explicit AffineSpace(const Function& kernel) : facts_(kernel), data_(kernel.body) {}
 
+  const RegionData& data() const { return data_; }
   // In terms of the kernel's scalars, or null.
   Expr invariant(const Expr& expr) const;
 

@@ -1,5 +1,5 @@
 // A pointer does not say how long its array is, so the survey works out what is touched. For a
-// kernel that must not be overstated, since the bytes beyond may belong to something else.
+// kernel, what may be overstated is marked, since the bytes beyond may belong to something else.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -26,7 +26,7 @@ class Surveyor {
  public:
   Surveyor(const Function& kernel, const SymbolSet& split, bool is_kernel)
       : space_(kernel),
-        body_(is_kernel ? with_implied_guards(kernel.body) : kernel.body),
+        body_(is_kernel ? with_implied_guards(kernel.body, space_.data()) : kernel.body),
         accesses_(accesses_of(body_)),
         split_(split),
         is_kernel_(is_kernel) {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "passes/regions/region_data.h"
 #include "passes/support/queries.h"
 #include "passes/support/substitute.h"
 
@@ -23,7 +22,7 @@ Stmt unless(const Expr& condition, const Stmt& code) {
 
 class GuardWriter {
  public:
-  explicit GuardWriter(const Stmt& code) : data_(code) {}
+  explicit GuardWriter(const RegionData& data) : data_(data) {}
 
   Stmt sequence(const Stmt& code, Exits& exits) const {
     std::vector<Stmt> before;
@@ -107,15 +106,15 @@ class GuardWriter {
     return has_nodes_within(condition, most_condition_nodes) ? condition : unknown_;
   }
 
-  RegionData data_;
+  const RegionData& data_;
   Expr unknown_ = read(new_variable("unknown", Type::Bool));  // and yet no data
 };
 
 }  // namespace
 
-Stmt with_implied_guards(const Stmt& code) {
+Stmt with_implied_guards(const Stmt& code, const RegionData& data) {
   Exits exits;
-  return GuardWriter(code).sequence(code, exits);
+  return GuardWriter(data).sequence(code, exits);
 }
 
 }  // namespace paracc::passes

@@ -54,6 +54,8 @@ def draw_range(scope: Scope, bound: str) -> Range:
                          (i, f"min({i} + 3, {bound})"), (f"{i} * 4", f"min({i} * 4 + 4, {bound})"))
     elif form == "data":
         drawn = text("(long)", word(scope, 1), f" % ({bound} + 1)")
+        if dice.chance(0.5):  # for all that paracc can tell, it is then any long
+            drawn = text("((", drawn, " ^ p) ^ p)", simpler=[drawn])
         halves: list[tuple[Text, Text]] = [("0", drawn), (drawn, bound)]
         ends = dice.choice(halves)
     return Range(*ends, dice.weighted({"1": 16, "2": 1, "3": 1, "p": 0.5, "-1": 2, "-2": 0.7,
