@@ -34,23 +34,6 @@ bool counts_iterations(const For& loop, const Symbol& counter) {
          (counter->type == Type::Int || counter->type == Type::Long);
 }
 
-// limit-loops names the bounds of a run before its loop, where they have 64 bits.
-Stmt with_bounds_in_place(const Stmt& nest) {
-  For outer = *nest->as<For>();
-  std::vector<Stmt> statements = statements_of(outer.body);
-  if (statements.size() < 2 || statements.back()->as<For>() == nullptr) return nest;
-  const Stmt inner = statements.back();
-  statements.pop_back();
-  Substitution bounds;
-  for (const Stmt& stmt : statements) {
-    const Expr value = constant_declared_by(stmt);
-    if (!value || !is_integer(value->type) || !is_stable(value)) return nest;
-    bounds.values[stmt->as<Declare>()->symbol] = substitute(value, bounds);
-  }
-  outer.body = substitute(inner, std::move(bounds));
-  return make(std::move(outer), nest->range);
-}
-
 Stmt over_threads(For loop, Parallelism parallelism, SourceRange range) {
   loop.parallelism = std::move(parallelism);
   return with_clauses(make(std::move(loop), range), {team_clause(TeamKind::Thread)});
@@ -143,11 +126,9 @@ class Joiner {
 
 }  // namespace
 
-Stmt with_runs_joined(const Stmt& nest) {
-  const Symbol counter = running_sum_of(nest);
-  if (!counter) return nullptr;
-  const Stmt stmt = with_bounds_in_place(nest);
-  if (running_sum_of(stmt->as<For>()->body) != counter) return nullptr;
+Stmt with_runs_joined(const Stmt& stmt) {
+  const Symbol counter = running_sum_of(stmt);
+  if (!counter || running_sum_of(stmt->as<For>()->body) != counter) return nullptr;
   const For& outer = *stmt->as<For>();
   const For& inner = *outer.body->as<For>();
   const bool is_ragged = reads_matrix(inner.begin) || reads_matrix(inner.end);

@@ -6,11 +6,14 @@ find_program(PARAC_SIM_COMPILER NAMES clang++-19 ${llvm_bindir}/clang++ REQUIRED
   DOC "The Clang that builds .cu files for the simulator")
 
 # LLVM's symbols are those of the Clang that loads it, which has no sanitizer.
-add_library(parac_sim_plugin MODULE plugin/declare_kernels.cpp)
-set_target_properties(parac_sim_plugin PROPERTIES
+add_library(parac_sim_plugin MODULE plugin/declare_kernels.cpp plugin/shared_uses.cpp)
+# LLVM's headers are most of the work, so they are read once.
+set_target_properties(parac_sim_plugin PROPERTIES UNITY_BUILD ON
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)"
   PREFIX "" OUTPUT_NAME sim_plugin LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/paracc)
+target_include_directories(parac_sim_plugin PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(parac_sim_plugin SYSTEM PRIVATE ${llvm_includedir})
-target_compile_options(parac_sim_plugin PRIVATE -fno-rtti -fno-sanitize=all)
+target_compile_options(parac_sim_plugin PRIVATE -O0 -fno-rtti -fno-sanitize=all)
 target_link_options(parac_sim_plugin PRIVATE -fno-sanitize=all)
 target_link_libraries(parac_sim_plugin PRIVATE paracc_warnings)
 

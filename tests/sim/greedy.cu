@@ -30,6 +30,13 @@ __global__ void choose_40_kib(int* out, bool is_wanted) {
   *out = (is_wanted ? use_40_kib : use_none)();
 }
 
+template <bool IsWanted>
+__device__ int maybe_use_40_kib() {
+  return threadIdx.x < 32 && IsWanted ? use_40_kib() : 0;
+}
+
+__global__ void rule_out_40_kib(int* out) { *out = maybe_use_40_kib<false>(); }
+
 #ifndef __CUDACC__  // which needs -rdc for it
 __global__ void call_elsewhere_for_40_kib(int* out) { *out = use_40_kib_elsewhere(); }
 #endif
@@ -60,7 +67,8 @@ __global__ void __launch_bounds__(side* side)
   hold<80>(values, rounds);
 }
 
-__global__ void __launch_bounds__(3 * side, 1, 2) bounded_by_constants() {}
+__global__ void __launch_bounds__(3 * side, 1, 2) bounded_by_constants();
+__global__ void bounded_by_constants() {}
 
 template <int Warps>
 __global__ void __launch_bounds__(Warps* side) bounded_by_parameter() {}

@@ -7,6 +7,7 @@ __global__ void declare_40_kib(int* out);
 __global__ void declare_52_kib(int* out);
 __global__ void call_for_40_kib(int* out);
 __global__ void choose_40_kib(int* out, bool is_wanted);
+__global__ void rule_out_40_kib(int* out);
 __global__ void call_elsewhere_for_40_kib(int* out);
 __device__ int use_40_kib_elsewhere();
 

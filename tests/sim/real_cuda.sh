@@ -17,6 +17,7 @@ set -x
 test "$(used declare_40_kib 'bytes smem')" -eq 40960
 test "$(used call_for_40_kib 'bytes smem')" -eq 40960
 test "$(used choose_40_kib 'bytes smem')" -eq 40960
+test -z "$(used rule_out_40_kib 'bytes smem')"
 test "$(used hold_16 registers)" -le 64
 test "$(used hold_80 registers)" -gt 64
 test "$(used hold_80 registers)" -le 128

@@ -47,6 +47,11 @@ TEST_CASE("so do those of a function that is not called this time") {
   CHECK(launch(choose_40_kib, {1, 1, 8192}, out.data(), false) == cudaSuccess);
 }
 
+TEST_CASE("those that constants rule out do not") {
+  const Buffer<int> out(1);
+  CHECK(launch(rule_out_40_kib, {1, 1, 48 << 10}, out.data()) == cudaSuccess);
+}
+
 TEST_CASE("those of another file count once they are touched") {
   const Buffer<int> out(1);
   CHECK(launch(call_elsewhere_for_40_kib, {1, 1, 8193}, out.data()) == cudaErrorInvalidValue);

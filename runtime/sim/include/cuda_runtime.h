@@ -22,7 +22,7 @@
 #ifdef __clang__
 #define __global__ __attribute__((annotate("parac_kernel")))
 #define __launch_bounds__(...) \
-  __attribute__((annotate("parac_kernel", ::parac::sim::LaunchBounds(__VA_ARGS__))))
+  __attribute__((annotate("parac_bounds", ::parac::sim::LaunchBounds(__VA_ARGS__))))
 #define PARAC_UNCHECKED __attribute__((no_sanitize("thread", "coverage")))
 #else
 #define __global__

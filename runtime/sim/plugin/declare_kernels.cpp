@@ -1,13 +1,14 @@
 // A plugin for Clang. Like nvcc, it gives each file a constructor that tells the runtime about the
 // file's kernels, since object code keeps neither their bounds nor their `__shared__` variables.
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "runtime/sim/plugin/shared_uses.h"
 
 namespace parac::sim {
 namespace {
@@ -18,7 +19,7 @@ constexpr int constructor_priority = 1;
 // Each kernel's LaunchBounds, or null.
 using Kernels = llvm::MapVector<llvm::Function*, llvm::Constant*>;
 
-// The macros of cuda_runtime.h make the annotations.
+// The macros of cuda_runtime.h make the annotations. Only that of the bounds has arguments.
 Kernels kernels_of(llvm::Module& module) {
   Kernels kernels;
   llvm::GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations");
@@ -29,33 +30,14 @@ Kernels kernels_of(llvm::Module& module) {
     auto* function = llvm::dyn_cast<llvm::Function>(annotation->getOperand(0));
     llvm::StringRef text;
     if (function == nullptr || function->isDeclaration() ||
-        !llvm::getConstantStringInfo(annotation->getOperand(1), text) || text != "parac_kernel")
+        !llvm::getConstantStringInfo(annotation->getOperand(1), text) ||
+        !text.starts_with("parac_"))
       continue;
     llvm::Constant*& bounds = kernels[function];
     if (auto* arguments = llvm::dyn_cast<llvm::GlobalVariable>(annotation->getOperand(4)))
       bounds = arguments->getInitializer()->getAggregateElement(0U);
   }
   return kernels;
-}
-
-// Those that name it, or any function or table that leads to it.
-std::vector<llvm::Function*> kernels_reaching(llvm::GlobalVariable& variable,
-                                              const Kernels& kernels) {
-  std::vector<llvm::Function*> found;
-  llvm::SetVector<llvm::Value*> leading;
-  leading.insert(&variable);
-  for (size_t next = 0; next < leading.size(); ++next) {
-    auto* function = llvm::dyn_cast<llvm::Function>(leading[next]);
-    if (kernels.contains(function)) {
-      found.push_back(function);
-      continue;
-    }
-    for (llvm::User* user : leading[next]->users()) {
-      auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
-      leading.insert(instruction != nullptr ? instruction->getFunction() : user);
-    }
-  }
-  return found;
 }
 
 class Constructor {
@@ -74,11 +56,13 @@ class Constructor {
     call("parac_sim_declare_kernel", {kernel, field(0), field(2)});
   }
 
-  void declare_shared(llvm::GlobalVariable& variable, const Kernels& kernels) {
-    const uint64_t bytes = module_.getDataLayout().getTypeAllocSize(variable.getValueType());
-    const std::vector<llvm::Function*> users = kernels_reaching(variable, kernels);
-    call("parac_sim_declare_shared", {&variable, code_.getInt64(bytes)});
-    for (llvm::Function* kernel : users) call("parac_sim_declare_use", {kernel, &variable});
+  void declare_shared(llvm::GlobalVariable* variable) {
+    const uint64_t bytes = module_.getDataLayout().getTypeAllocSize(variable->getValueType());
+    call("parac_sim_declare_shared", {variable, code_.getInt64(bytes)});
+  }
+
+  void declare_use(const SharedUse& use) {
+    call("parac_sim_declare_use", {use.kernel, use.variable});
   }
 
  private:
@@ -97,11 +81,16 @@ struct DeclareKernels : llvm::PassInfoMixin<DeclareKernels> {
   static llvm::PreservedAnalyses run(llvm::Module& module,
                                      llvm::ModuleAnalysisManager& /*analyses*/) {
     const Kernels kernels = kernels_of(module);
+    std::vector<llvm::GlobalVariable*> shared;
+    for (llvm::GlobalVariable& variable : module.globals()) {
+      if (variable.getSection() == "parac_shared") shared.push_back(&variable);
+    }
+    const auto functions = llvm::to_vector(llvm::make_first_range(kernels));
+    const std::vector<SharedUse> uses = shared_uses(module, functions, shared);
     Constructor constructor(module);
     for (const auto& [kernel, bounds] : kernels) constructor.declare_kernel(kernel, bounds);
-    for (llvm::GlobalVariable& variable : module.globals()) {
-      if (variable.getSection() == "parac_shared") constructor.declare_shared(variable, kernels);
-    }
+    for (llvm::GlobalVariable* variable : shared) constructor.declare_shared(variable);
+    for (const SharedUse& use : uses) constructor.declare_use(use);
     return llvm::PreservedAnalyses::none();
   }
 };
