@@ -21,6 +21,13 @@ inline bool intersects(const ByteSet& set, Bytes range) {
   return !is_empty(range) && boost::icl::intersects(set, range);
 }
 
+// In place of `&`, in which GCC 12 sees a dangling pointer that is not there.
+inline ByteSet common(const ByteSet& one, const ByteSet& other) {
+  ByteSet both;
+  add_intersection(both, one, other);
+  return both;
+}
+
 inline const Bytes all_memory(0, UINTPTR_MAX);
 
 inline Bytes bytes_at(const void* first, size_t count) {

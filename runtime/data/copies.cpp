@@ -76,38 +76,45 @@ char* Copies::lend(uintptr_t host) {
   return piece.address_of(host);
 }
 
-void Copies::upload(Piece& piece, Bytes part, const char* values) {
+void Copies::upload(Bytes bytes, const char* values) {
+  Piece& piece = piece_of(bytes);
   if (piece.is_lent) piece.note_use(true);
-  trace_copy("to the device", length(part));
-  piece.link.upload(piece.address_of(part.lower()), values, length(part), piece.used);
-  valid_ += part;
-  newer_ -= part;
+  trace_copy("to the device", length(bytes));
+  piece.link.upload(piece.address_of(bytes.lower()), values, length(bytes), piece.used);
+  valid_ += bytes;
+  newer_ -= bytes;
 }
 
 void Copies::upload(const ByteSet& bytes) {
-  for (Piece& piece : pieces_) {
-    for (const Bytes part : bytes& piece.span) upload(piece, part, pointer_to(part.lower()));
+  for (const Piece& piece : pieces_) {
+    for (const Bytes part : bytes& piece.span) upload(part, pointer_to(part.lower()));
   }
 }
 
-void Copies::upload_presumed(const ByteSet& bytes, uintptr_t origin, bool is_written) {
-  for (const Bytes part : bytes)
-    upload(piece_of(part), part, presumptions_.add(origin, part, is_written));
-}
-
-void Copies::download(const ByteSet& bytes) {
+void Copies::fetch(const ByteSet& bytes, const Receiver& receive) {
   for (Piece& piece : pieces_) {
     for (const Bytes part : bytes& piece.span&(piece.is_lent ? valid_ : newer_)) {
       if (piece.is_lent) piece.note_use(true);
       trace_copy("to the host", length(part));
-      const auto store = [&](size_t offset, std::span<const char> values) {
-        const uintptr_t first = part.lower() + offset;
-        presumptions_.store({first, first + values.size()}, values.data());
+      const auto pass_on = [&](size_t offset, std::span<const char> values) {
+        receive(bytes_at(pointer_to(part.lower() + offset), values.size()), values.data());
       };
-      piece.link.download(store, piece.address_of(part.lower()), length(part), piece.written);
-      newer_ -= part;
+      piece.link.download(pass_on, piece.address_of(part.lower()), length(part), piece.written);
     }
   }
+}
+
+void Copies::peek(Bytes bytes, char* values) {
+  fetch(ByteSet(bytes), [&](Bytes part, const char* own) {
+    std::copy_n(own, length(part), values + (part.lower() - bytes.lower()));
+  });
+}
+
+void Copies::download(const ByteSet& bytes) {
+  fetch(bytes, [&](Bytes part, const char* values) {
+    presumptions_.store(part, values);
+    newer_ -= part;
+  });
 }
 
 void Copies::note_use(Bytes span, Bytes written) {

@@ -23,10 +23,10 @@ class Copies {
   char* lend(uintptr_t host);
 
   void upload(const ByteSet& bytes);
-  // The same for bytes that may not be of the array at `origin`.
-  void upload_presumed(const ByteSet& bytes, uintptr_t origin, bool is_written);
-  // They are of an array after all.
-  void confirm(Bytes bytes) { presumptions_.remove(ByteSet(bytes)); }
+  // From elsewhere than their own addresses. They must be in one reserved span.
+  void upload(Bytes bytes, const char* values);
+  // Puts in `values` those of them that the device may have changed, and leaves the host's alone.
+  void peek(Bytes bytes, char* values);
   // Those of them that the device may have changed.
   void download(const ByteSet& bytes);
   // Counts them as valid without a copy.
@@ -38,7 +38,7 @@ class Copies {
 
   const ByteSet& valid() const { return valid_; }
   const ByteSet& newer() const { return newer_; }
-  const Presumptions& presumptions() const { return presumptions_; }
+  Presumptions& presumptions() { return presumptions_; }
   bool is_empty() const { return pieces_.empty(); }
 
  private:
@@ -61,7 +61,9 @@ class Copies {
   };
 
   Piece& piece_of(Bytes span);
-  void upload(Piece& piece, Bytes part, const char* values);
+  // Passes on each piece of the bytes that the device may have changed.
+  using Receiver = std::function<void(Bytes bytes, const char* values)>;
+  void fetch(const ByteSet& bytes, const Receiver& receive);
 
   std::list<Piece> pieces_;
   ByteSet valid_;

@@ -4,6 +4,7 @@
 #include <condition_variable>
 
 #include "runtime/core/failure.h"
+#include "runtime/data/host_memory.h"
 #include "runtime/data/residents.h"
 
 namespace parac {
@@ -51,6 +52,40 @@ void settle_presumptions(const Use& use) {
   flow_to_host({}, own_flow->presumptions().unfit_for(use.origin, use.touched, presumed_written));
 }
 
+void upload_sure(const Use& use) {
+  if (use.is_presumed) return own_flow->presumptions().confirm({}, use.overwritten);
+  own_flow->upload(ByteSet(use.touched) - use.overwritten - own_flow->valid());
+  own_flow->presumptions().confirm(use.touched, use.written);
+}
+
+// Resident bytes among them may be another array's, whose copy on the host must stay as it is.
+void upload_with_originals(const ByteSet& bytes, uintptr_t origin) {
+  for (const Bytes part : bytes - own_flow->valid()) {
+    char* original = own_flow->presumptions().add_written(origin, part);
+    if (Residents* residents = visible_residents()) residents->copies.peek(part, original);
+    own_flow->upload(part, original);
+  }
+}
+
+void upload_presumed_written(const Use& use) {
+  if (!use.is_presumed) return;
+  Presumptions& presumptions = own_flow->presumptions();
+  const ByteSet written = ByteSet(use.written) - use.overwritten;
+  presumptions.note_write(use.origin, use.written);
+  for (const Bytes part :
+       common(written, own_flow->valid()) - own_flow->newer() - presumptions.with_originals())
+    presumptions.add_written(use.origin, part);
+  upload_with_originals(written, use.origin);
+}
+
+void upload_presumed_read(const Use& use) {
+  const ByteSet read = ByteSet(use.touched) - use.overwritten;
+  if (const Residents* residents = visible_residents())
+    upload_with_originals(common(read, residents->copies.valid()), use.origin);
+  own_flow->presumptions().add_read(use.origin, read - own_flow->valid());
+  own_flow->upload(read - own_flow->valid());
+}
+
 }  // namespace
 
 bool flow_holds_data() { return own_flow != nullptr; }
@@ -65,6 +100,10 @@ void flush_flow() { flow_to_host({}, ByteSet(all_memory)); }
 
 void forget_in_flow(Bytes bytes) {
   if (own_flow != nullptr) drop(ByteSet(bytes));
+}
+
+void end_in_flow(Bytes bytes) {
+  forget_in_flow(bytes);
   // A longer array may take its place.
   if (own_flow != nullptr) flow_to_host({}, own_flow->presumptions().of_arrays_in(bytes));
 }
@@ -86,7 +125,7 @@ Operands::Operands(std::vector<Use> uses, std::unique_lock<std::mutex>& lock)
     if (use.is_presumed && !can_be_read(ByteSet(use.touched) - own_flow->valid()))
       fail(PARAC_INVALID_ARGUMENT, "%s ends before the last element that data might select",
            use.name);
-    if (residents != nullptr) residents->copies.download(ByteSet(use.touched));
+    if (residents != nullptr && !use.is_presumed) residents->copies.download(ByteSet(use.touched));
     own_flow->reserve(link, use.touched, use.room);
   }
   // Only now, since a later reservation may move an earlier one.
@@ -111,20 +150,9 @@ void Operands::upload_missing() const {
       if (!is_resident_[position] && !is_empty(uses_[position].touched)) action(uses_[position]);
     }
   };
-  const auto missing = [](const Use& use, Bytes part) {
-    return ByteSet(part) - use.overwritten - own_flow->valid();
-  };
-  each_use([&](const Use& use) {
-    const Bytes sure = use.is_presumed ? use.overwritten : use.touched;
-    own_flow->upload(missing(use, sure));
-    own_flow->confirm(sure);
-  });
-  each_use([&](const Use& use) {
-    own_flow->upload_presumed(missing(use, use.written), use.origin, true);
-  });
-  each_use([&](const Use& use) {
-    own_flow->upload_presumed(missing(use, use.touched), use.origin, false);
-  });
+  each_use(upload_sure);
+  each_use(upload_presumed_written);
+  each_use(upload_presumed_read);
 }
 
 Operands::~Operands() {
@@ -149,7 +177,9 @@ void Operands::finish() {
     if (straddles || use.is_scalar) leaving += use.touched;
     if (straddles) add_intersection(shared, residents->copies.valid(), use.written);
   }
-  flow_to_host({}, leaving);
+  own_flow->download(leaving);
+  shared -= own_flow->presumptions().with_originals();
+  drop(leaving);
   if (!shared.empty()) residents->update_device(shared);
 }
 

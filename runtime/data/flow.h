@@ -25,6 +25,8 @@ bool flow_holds_data();
 void flow_to_host(const ByteSet& read, const ByteSet& written);
 void flush_flow();
 void forget_in_flow(Bytes bytes);
+// The same for an object whose life ends.
+void end_in_flow(Bytes bytes);
 
 // Gives one kernel its arrays, from the residents or else from the flow.
 class Operands {

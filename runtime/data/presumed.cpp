@@ -1,34 +1,11 @@
 #include "runtime/data/presumed.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <array>
 #include <cstring>
 
-// Null unless the program has the sanitizer.
-[[gnu::weak]] void* first_poisoned(void* begin, size_t bytes) __asm__("__asan_region_is_poisoned");
+#include "runtime/data/host_memory.h"
 
 namespace parac {
 namespace {
-
-// The system reads a byte of each page on our behalf, and fails where we would crash.
-bool is_mapped(Bytes bytes) {
-  const auto page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
-  std::array<iovec, 256> probes;
-  std::array<char, probes.size()> sink;
-  for (uintptr_t next = bytes.lower(); next < bytes.upper();) {
-    size_t count = 0;
-    for (; count < probes.size() && next < bytes.upper(); next += page - (next % page))
-      probes.at(count++) = {pointer_to(next), 1};
-    const iovec whole{sink.data(), count};
-    if (process_vm_writev(getpid(), probes.data(), count, &whole, 1, 0) !=
-        static_cast<ssize_t>(count))
-      return false;
-  }
-  return true;
-}
 
 // From the first byte that differs to the last, in offsets.
 Bytes changed_part(const char* old, const char* now, size_t bytes) {
@@ -46,20 +23,13 @@ Bytes changed_part(const char* old, const char* now, size_t bytes) {
 
 }  // namespace
 
-bool can_be_read(const ByteSet& bytes) {
-  return std::ranges::all_of(bytes, [](Bytes part) {
-    return (first_poisoned == nullptr ||
-            first_poisoned(pointer_to(part.lower()), length(part)) == nullptr) &&
-           is_mapped(part);
-  });
-}
-
+// Host code announces neither a change to what is no array, nor the first values of a local one.
 ByteSet Presumptions::unfit_for(uintptr_t origin, Bytes touched, Bytes presumed_written) const {
   ByteSet unfit;
   for (const Presumption& each : all_) {
-    if (each.origin == origin && each.original != nullptr) continue;
-    const Bytes used = each.origin == origin ? presumed_written : touched;
-    if (intersects(each.bytes, used)) unfit += each.bytes & used;
+    if (each.original == nullptr) unfit += common(each.bytes, ByteSet(presumed_written));
+    if (each.origin != origin && may_be_local(origin))
+      unfit += common(each.bytes, ByteSet(touched));
   }
   return unfit;
 }
@@ -72,13 +42,34 @@ ByteSet Presumptions::of_arrays_in(Bytes range) const {
   return bytes;
 }
 
-const char* Presumptions::add(uintptr_t origin, Bytes bytes, bool is_written) {
-  Presumption& added = all_.emplace_back(Presumption{origin, ByteSet(bytes), bytes.lower()});
-  if (!is_written) return pointer_to(bytes.lower());
-  added.original = std::make_unique_for_overwrite<char[]>(length(bytes));
+ByteSet Presumptions::with_originals() const {
+  ByteSet bytes;
+  for (const Presumption& each : all_) {
+    if (each.original != nullptr) bytes += each.bytes;
+  }
+  return bytes;
+}
+
+void Presumptions::add_read(uintptr_t origin, const ByteSet& bytes) {
+  if (!bytes.empty()) all_.push_back({origin, bytes});
+}
+
+char* Presumptions::add_written(uintptr_t origin, Bytes bytes) {
+  auto original = std::make_unique_for_overwrite<char[]>(length(bytes));
   // The copy may itself lie in these bytes.
-  std::memmove(added.original.get(), pointer_to(bytes.lower()), length(bytes));
-  return added.original.get();
+  std::memmove(original.get(), pointer_to(bytes.lower()), length(bytes));
+  all_.push_back({origin, ByteSet(bytes), bytes.lower(), std::move(original)});
+  return all_.back().original.get();
+}
+
+void Presumptions::note_write(uintptr_t origin, Bytes bytes) {
+  for (Presumption& each : all_)
+    each.has_one_writer &= each.origin == origin || !intersects(each.bytes, bytes);
+}
+
+// What is only read may be constant, so its original stays.
+void Presumptions::confirm(Bytes read, Bytes written) {
+  remove((ByteSet(read) - with_originals()) + written);
 }
 
 void Presumptions::remove(const ByteSet& bytes) {
@@ -86,16 +77,25 @@ void Presumptions::remove(const ByteSet& bytes) {
   all_.remove_if([](const Presumption& each) { return each.bytes.empty(); });
 }
 
-// Only one array's kernels write the bytes of a presumption, so all between two changes is its own.
 void Presumptions::store(Bytes to, const char* values) {
   const auto value_of = [&](Bytes part) { return values + (part.lower() - to.lower()); };
   ByteSet proved(to);
   for (const Presumption& each : all_) {
-    for (const Bytes part : each.bytes& to) {
-      const auto changed =
-          changed_part(&each.original[part.lower() - each.start], value_of(part), length(part));
+    if (each.original == nullptr) continue;
+    for (const Bytes part : common(each.bytes, ByteSet(to))) {
+      char* original = &each.original[part.lower() - each.start];
+      const Bytes changed = changed_part(original, value_of(part), length(part));
       proved -= part;
-      proved += Bytes(part.lower() + changed.lower(), part.lower() + changed.upper());
+      // All between two bytes of one array is its own.
+      if (each.has_one_writer) {
+        proved += Bytes(part.lower() + changed.lower(), part.lower() + changed.upper());
+        continue;
+      }
+      for (size_t offset = changed.lower(); offset < changed.upper(); ++offset) {
+        const char value = value_of(part)[offset];
+        if (value != original[offset])
+          *pointer_to(part.lower() + offset) = original[offset] = value;
+      }
     }
   }
   for (const Bytes part : proved)

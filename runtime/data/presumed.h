@@ -9,20 +9,21 @@
 
 namespace parac {
 
-// Whether to read them all would neither crash nor draw a report from the address sanitizer.
-bool can_be_read(const ByteSet& bytes);
-
-// Bytes that went to the device as part of an array, with no proof that they are.
+// Bytes that the device has as part of an array, with no proof that they are.
 class Presumptions {
  public:
-  // Those which a use of the array at `origin` must not take as they are. Host code announces only
-  // what it does to arrays, and only an original tells what a kernel has changed.
+  // Those which a use of the array at `origin` must upload anew.
   ByteSet unfit_for(uintptr_t origin, Bytes touched, Bytes presumed_written) const;
   // All that was presumed of the arrays that start in the range.
   ByteSet of_arrays_in(Bytes range) const;
+  // Those whose original values are kept, to tell what kernels have changed.
+  ByteSet with_originals() const;
 
-  // Gives the values to upload. If a kernel may write them, that is a copy which it keeps.
-  const char* add(uintptr_t origin, Bytes bytes, bool is_written);
+  void add_read(uintptr_t origin, const ByteSet& bytes);
+  // Gives the original, which starts as a copy of the host's bytes. The device must have the same.
+  char* add_written(uintptr_t origin, Bytes bytes);
+  void note_write(uintptr_t origin, Bytes bytes);
+  void confirm(Bytes read, Bytes written);
   void remove(const ByteSet& bytes);
 
   // Gives the host the device's values of `to`, but for presumed bytes that no kernel has reached.
@@ -34,6 +35,7 @@ class Presumptions {
     ByteSet bytes;
     uintptr_t start = 0;               // of the original
     std::unique_ptr<char[]> original;  // null if no kernel writes them
+    bool has_one_writer = true;
   };
 
   std::list<Presumption> all_;

@@ -5,6 +5,7 @@
 
 #include "runtime/core/failure.h"
 #include "runtime/core/types.h"
+#include "runtime/data/host_memory.h"
 #include "runtime/data/residents.h"
 
 namespace parac {

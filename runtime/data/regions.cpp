@@ -140,7 +140,7 @@ void parac_host_writes(size_t bytes, ...) {
 void parac_forget(size_t bytes, ...) {
   va_list arguments;
   va_start(arguments, bytes);
-  parac::on_object(bytes, arguments, parac::forget_in_flow);
+  parac::on_object(bytes, arguments, parac::end_in_flow);
   va_end(arguments);
 }
 
@@ -150,7 +150,10 @@ void parac_host_range(int is_overwritten, ...) {
   const char* begin = va_arg(arguments, const char*);
   const auto bytes = static_cast<size_t>(va_arg(arguments, const char*) - begin);
   va_end(arguments);
-  is_overwritten != 0 ? parac_forget(bytes, begin) : parac_host_reads(bytes, begin);
+  if (is_overwritten == 0) return parac_host_reads(bytes, begin);
+  if (!parac::flow_holds_data() || bytes == 0) return;
+  parac::or_stop("the host overwrites a range",
+                 [&](auto& /*lock*/) { parac::forget_in_flow(parac::bytes_at(begin, bytes)); });
 }
 
 void parac_hold() { parac::is_held = true; }

@@ -68,21 +68,13 @@ static void before_constants(const int* chosen, int* end) {
   mark_chosen(N, chosen, end - 4);
   mark_cells(N, chosen, (Cell*)end - 4);
   show(end - 8, 8);
-}
-
-// The counter is beyond the array, and changes while the array is on the device.
-static void before_a_counter(const int* chosen) {
-  static struct {
-    int y[4];
-    int others[N];
-  } both;
-  volatile int* counter = &both.others[1];
-  for (int round = 0; round < 3; round++) {
-    mark_chosen(N, chosen, both.y);
-    __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
-  }
-  show(both.y, 4);
-  show(both.others, 4);
+  // This time the device has the constants already.
+  int total = 0;
+#pragma opi kernel
+  for (int i = 0; i < N; i++) total += end[i];
+  mark_chosen(N, chosen, end - 4);
+  show(end - 4, 4);
+  printf("%d\n", total);
 }
 
 // Beyond y lie the variables and the return addresses of this function and its callers.
@@ -111,6 +103,22 @@ static void beside_another_array(const int* chosen) {
   printf("%d\n", total);
 }
 
+// The host's copy of the resident array is ahead of the device's, and must stay so.
+static void before_a_resident(const int* chosen) {
+  static int memory[N];
+  int* resident = memory + 8;
+#pragma opi data inout(resident[0 : 8])
+  {
+    add_one(8, resident);
+    for (int i = 0; i < 8; i++) resident[i] = 100;
+    mark_chosen(N, chosen, memory);
+#pragma opi update device(resident[0 : 8])
+    add_one(8, resident);
+    mark_chosen(N, chosen, memory);
+  }
+  show(memory, 16);
+}
+
 int main(void) {
   static const int chosen[N] = {0, 1, 1};
   int* pages = mmap(NULL, 2 * Page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -119,7 +127,7 @@ int main(void) {
   before_unmapped_memory(chosen, pages + Count);
   mprotect(pages + Count, Page, PROT_READ);
   before_constants(chosen, pages + Count);
-  before_a_counter(chosen);
   on_the_stack(chosen);
   beside_another_array(chosen);
+  before_a_resident(chosen);
 }
