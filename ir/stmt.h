@@ -168,6 +168,8 @@ struct For {
   Expr step;
   Stmt body;
   bool promised = false;  // `parallel for`
+  // Its bounds or its step may be so large that plain arithmetic on them overflows.
+  bool may_be_extreme = false;
   std::optional<Parallelism> parallelism;
   std::optional<Spread> spread;
   Sharing sharing;

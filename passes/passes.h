@@ -24,8 +24,6 @@ void simplify(Function& kernel, Context& context);
 void limit_loops(Function& kernel, Context& context);
 // The same for a region of C, whose survey makes the checks.
 void limit_loops_of_region(Function& kernel);
-// Later, once loops have been judged: those whose bounds come from the kernel's variables.
-void limit_other_loops(Function& kernel, Context& context);
 void isolate_loop_control(Function& kernel, Context& context);
 void guard_lazy_loads(Function& kernel, Context& context);
 void name_tickets(Function& kernel, Context& context);
@@ -82,6 +80,7 @@ void single_out_effects(Function& kernel, Context& context);
 void insert_barriers(Function& kernel, Context& context);
 void spread_loops(Function& kernel, Context& context);
 void lay_out_memory(Function& kernel, Context& context);
+void count_extreme_loops(Function& kernel, Context& context);
 void guard_absent(Function& kernel, Context& context);
 void reuse_constants(Function& kernel, Context& context);
 void hoist_divisions(Function& kernel, Context& context);

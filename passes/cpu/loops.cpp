@@ -53,23 +53,9 @@ Stmt with_neighbours_changed(const Stmt& code, const std::function<void(std::spa
 }
 
 For with_plain_bounds(For loop, std::vector<Stmt>& before) {
-  const std::string& name = loop.index->name;
-  const auto settle = [&](Expr& bound, const char* suffix) {
-    if (!is_harmless(bound) || !is_stable(bound)) bound = bind_once(bound, name + suffix, before);
-  };
-  settle(loop.begin, "_begin");
-  settle(loop.end, "_end");
-  if (loop.step->is_literal()) return loop;
-  settle(loop.step, "_step");
-  For counted = loop;
-  counted.index = new_index(name + "_turn");
-  counted.begin = integer(0);
-  counted.end = bind_once(trip_count(loop), name + "_turns", before);
-  counted.step = integer(1);
-  const Symbol index = new_constant(name, Type::Long);
-  counted.body = block({declare(index, index_after(loop, read(counted.index))),
-                        substitute(loop.body, {.symbols = {{loop.index, index}}})});
-  return counted;
+  if (!loop.step->is_literal()) return counted_from_zero(std::move(loop), before);
+  settle_bounds(loop, before);
+  return loop;
 }
 
 Expr even_width(const For& loop, std::vector<Stmt>& before) {

@@ -148,9 +148,10 @@ Stmt deal_out(const For& loop, SourceRange range, const Crew& crew,
     own.header.directives = nullptr;
     own.parallelism.reset();
     own.spread.reset();
-    own.begin = add(loop.begin, multiply(groups.own, loop.step));
-    own.step = multiply(groups.count, loop.step);
     own.body = lower_body(loop.body, inner);
+    if (own.may_be_extreme) own = counted_from_zero(std::move(own), statements);
+    own.begin = add(own.begin, multiply(groups.own, own.step));
+    own.step = multiply(groups.count, own.step);
     statements.push_back(make(std::move(own), range));
   }
   return block(statements);

@@ -19,7 +19,7 @@ bool has_unit_step(const For& loop) { return std::abs(constant_of(loop.step).val
 
 bool has_fixed_bounds(const For& loop) {
   return is_harmless(loop.begin) && is_harmless(loop.end) && is_stable(loop.begin) &&
-         is_stable(loop.end);
+         is_stable(loop.end) && !loop.may_be_extreme;
 }
 
 Expr at(const Expr& bound, const Symbol& index, const Expr& value) {

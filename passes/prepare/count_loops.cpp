@@ -40,6 +40,13 @@ Expr step_of(const Store& store) {
   return sum->is(Op::Add) ? amount : tidy(subtract(integer(0), amount));
 }
 
+// The matrices that the code reads, and the scalars that get a value from one.
+SymbolSet holders_of_data(const Stmt& code) {
+  SymbolSet matrices = uses_of(code).read;
+  std::erase_if(matrices, [](const Symbol& symbol) { return !symbol->is_matrix(); });
+  return with_derived(std::move(matrices), code);
+}
+
 struct Known {
   explicit Known(const Function& kernel)
       : facts(kernel),
@@ -127,9 +134,9 @@ void append_counted(const Stmt& stmt, const Count& count, std::vector<Stmt>& sta
                     .step = count.step,
                     .body = with_index(count.body, counter, index)};
   statements.push_back(make(counted, stmt->range));
-  statements.push_back(assign(read(counter),
-                              index_after(counted, trip_count(without_reversed_bounds(counted))),
-                              stmt->range));
+  const For cautious = with_any_bounds(counted);
+  statements.push_back(
+      assign(read(counter), index_after(cautious, trip_count(cautious)), stmt->range));
 }
 
 void count_all(Function& kernel, std::vector<Stmt>* requirements) {

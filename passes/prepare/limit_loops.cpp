@@ -1,6 +1,6 @@
 // Passes subtract a loop's bounds, and add many steps at once to its index. That overflows near the
 // ends of a long, which programs use for "no limit" and "nothing found". So the launcher refuses
-// such bounds where it can see them, and any other loop that may have them counts from zero.
+// such bounds where it can see them, and any other loop that may have them is marked.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +9,6 @@
 #include "passes/analysis/magnitudes.h"
 #include "passes/passes.h"
 #include "passes/support/linear.h"
-#include "passes/support/substitute.h"
 
 namespace paracc::passes {
 namespace {
@@ -17,8 +16,6 @@ namespace {
 // These leave room for a step of each thread.
 constexpr int64_t largest_bound = 9'000'000'000'000'000'000;
 constexpr int64_t largest_step = int64_t{1} << 42;
-// With no longer a step, a loop that is to end near the end of a long never gets there.
-constexpr double short_step = 1 << 10;
 
 // A value that may be above the limit, or below it if that is negative.
 struct Doubt {
@@ -57,49 +54,6 @@ std::vector<Doubt> doubts_about(const For& loop, const Magnitudes& magnitudes) {
   return doubts;
 }
 
-// As trip_count, but right for any values.
-Expr exact_trip_count(const For& loop, Magnitude step) {
-  if (is_constant(loop.step, 1) && !escaping_jump(loop.body))
-    return subtract(maximum(loop.end, loop.begin), loop.begin);
-  const auto bits_of = [](const Expr& value) { return converted(Type::ULong, value); };
-  const Expr one = integer(1, Type::ULong);
-  const auto count = [&](const Expr& low, const Expr& high, const Expr& stride) {
-    const Expr steps = divide(subtract(subtract(bits_of(high), bits_of(low)), one), stride);
-    const Expr most = integer(INT64_MAX - 1, Type::ULong);
-    return choose(less(low, high), converted(Type::Long, add(minimum(steps, most), one)),
-                  integer(0));
-  };
-  const Expr stride = bits_of(loop.step);
-  Expr up = count(loop.begin, loop.end, stride);
-  if (step.lowest >= 0) return up;
-  return choose(less(loop.step, integer(0)),
-                count(loop.end, loop.begin, subtract(integer(0, Type::ULong), stride)), up);
-}
-
-Stmt counted_from_zero(For loop, SourceRange range, Magnitude step) {
-  const std::string name = loop.index->name;
-  const bool may_cross_all = !step.is_within(short_step) && !is_constant(loop.begin, 0);
-  std::vector<Stmt> statements;
-  loop.begin = bind_once(loop.begin, name + "_first", statements);
-  loop.end = bind_once(loop.end, name + "_end", statements);
-  loop.step = bind_once(loop.step, name + "_step", statements);
-  For counted = loop;
-  counted.index =
-      make_symbol({.name = name + "_turn", .role = Role::Index, .range = loop.index->range});
-  counted.begin = integer(0);
-  counted.end = exact_trip_count(loop, step);
-  if (!is_constant(loop.step, 1)) counted.end = bind_once(counted.end, name + "_turns", statements);
-  counted.step = integer(1);
-  const Type sum = may_cross_all ? Type::ULong : Type::Long;
-  const Expr way = multiply(converted(sum, read(counted.index)), converted(sum, loop.step));
-  const Symbol index = new_constant(name, Type::Long);
-  counted.body =
-      block({declare(index, converted(Type::Long, add(converted(sum, loop.begin), way)), range),
-             substitute(loop.body, {.symbols = {{loop.index, index}}})});
-  statements.push_back(make(std::move(counted), range));
-  return block(statements);
-}
-
 // Whether the doubts are unfounded, as the launcher can tell; or null. `shown` gets what it reads.
 Expr fitting(const std::vector<Doubt>& doubts, const Facts& facts, SymbolSet& shown) {
   Expr fits = boolean(true);
@@ -116,37 +70,26 @@ Expr fitting(const std::vector<Doubt>& doubts, const Facts& facts, SymbolSet& sh
 
 class Limiter {
  public:
-  Limiter(const Function& kernel, bool is_analysed)
-      : facts_(kernel),
-        data_(holders_of_data(kernel.body)),
-        is_analysed_(is_analysed),
-        magnitudes_(kernel.body),
-        required_(facts_.assumptions()) {}
+  explicit Limiter(const Function& kernel)
+      : facts_(kernel), magnitudes_(kernel.body), required_(facts_.assumptions()) {}
 
   Stmt visit(const Stmt& stmt) {
-    const auto* loop = stmt->as<For>();
-    const bool recounts = loop != nullptr && must_recount(stmt);
-    const Stmt result = map_children(stmt, [&](const Stmt& child) { return visit(child); });
-    return recounts ? counted_from_zero(*result->as<For>(), stmt->range, magnitudes_.of(*loop).step)
-                    : result;
+    const bool is_extreme = stmt->as<For>() != nullptr && may_be_extreme(stmt);
+    Stmt result = map_children(stmt, [&](const Stmt& child) { return visit(child); });
+    if (!is_extreme) return result;
+    For loop = *result->as<For>();
+    loop.may_be_extreme = true;
+    return make(std::move(loop), stmt->range);
   }
 
   std::vector<Stmt> checks;
 
  private:
-  bool must_recount(const Stmt& stmt) {
+  bool may_be_extreme(const Stmt& stmt) {
     const For& loop = *stmt->as<For>();
     const std::vector<Doubt> doubts = doubts_about(loop, magnitudes_);
-    if (doubts.empty()) return false;
-    // In order and by ones, an index stops at its end. One that a jump stops may have any end.
-    const bool is_by_ones = magnitudes_.of(loop).step.is_within(1);
-    const bool has_jump = escaping_jump(loop.body) != nullptr;
-    if (has_jump ? is_by_ones : require(doubts, stmt)) return false;
-    if (is_analysed_) return loop.parallelism || !is_by_ones;
-    // The analyses lose by it, unless they know nothing of the bounds anyway.
-    return std::ranges::any_of(doubts, [&](const Doubt& each) {
-      return each.value->is_literal() || reads_any(each.value, data_);
-    });
+    // A loop that a jump stops has good reason for any end.
+    return !doubts.empty() && (escaping_jump(loop.body) || !require(doubts, stmt));
   }
 
   bool require(const std::vector<Doubt>& doubts, const Stmt& loop) {
@@ -168,8 +111,6 @@ class Limiter {
   }
 
   Facts facts_;
-  SymbolSet data_;
-  bool is_analysed_;
   Magnitudes magnitudes_;
   std::vector<Expr> required_;
 };
@@ -177,24 +118,20 @@ class Limiter {
 }  // namespace
 
 void limit_loops(Function& kernel, Context& /*context*/) {
-  Limiter limiter(kernel, false);
+  Limiter limiter(kernel);
   const Stmt body = limiter.visit(kernel.body);
   kernel.body = block({block(limiter.checks), body});
 }
 
 void limit_loops_of_region(Function& kernel) {
-  Limiter limiter(kernel, false);
-  limiter.visit(kernel.body);
+  Limiter limiter(kernel);
+  kernel.body = limiter.visit(kernel.body);
   for (const Stmt& stmt : limiter.checks) {
     // The host runs the region instead, so the values are of no interest.
     Check check = *stmt->as<Check>();
     check.shown.clear();
     kernel.requirements.push_back(make(std::move(check), stmt->range));
   }
-}
-
-void limit_other_loops(Function& kernel, Context& /*context*/) {
-  kernel.body = Limiter(kernel, true).visit(kernel.body);
 }
 
 }  // namespace paracc::passes

@@ -43,8 +43,8 @@ Stmt without_inductions(const Stmt& stmt) {
       return add(from, multiply(converted(counter->type, turns), update->operand));
     };
     const Expr first = bind_once(counter, counter->symbol->name + "_first", before);
-    after.push_back(assign(counter, advanced(counter, trip_count(without_reversed_bounds(loop))),
-                           increment->range));
+    after.push_back(
+        assign(counter, advanced(counter, trip_count(with_any_bounds(loop))), increment->range));
     increment = block();
     for (Stmt& other : body) {
       const Expr value = advanced(first, &other < &increment ? turn : add(turn, integer(1)));

@@ -9,6 +9,15 @@
 namespace paracc::passes {
 namespace {
 
+// For bounds to which another index is added. Those of an empty loop may be any longs.
+For with_zeros_if_empty(For loop) {
+  if (!loop.may_be_extreme) return loop;
+  const Expr runs = has_iterations(loop);
+  for (Expr* bound : {&loop.begin, &loop.end}) *bound = choose(runs, *bound, integer(0));
+  loop.may_be_extreme = false;
+  return loop;
+}
+
 // A bound as `rest + rise * index`.
 struct Slope {
   Expr rest;
@@ -43,6 +52,7 @@ bool swap_loops(Stmt& first, Stmt& second) {
     return false;
   // The inner index now covers all the values that it ever had, and the outer one those that go
   // with it.
+  if (begin->rise > 0 || end->rise > 0) outer = with_zeros_if_empty(outer);
   const Expr lowest = outer.begin;
   const Expr highest = subtract(outer.end, integer(1));
   if (begin->rise > 0) {
@@ -80,7 +90,7 @@ Stmt interchanged(std::vector<Stmt> nest, const std::vector<size_t>& order) {
 }
 
 Stmt skewed(std::vector<Stmt> nest, size_t inner, size_t outer) {
-  For loop = *nest[inner]->as<For>();
+  For loop = with_zeros_if_empty(*nest[inner]->as<For>());
   const Symbol index = loop.index;
   const Expr lead = read(nest[outer]->as<For>()->index);
   loop.index = make_symbol(*index);

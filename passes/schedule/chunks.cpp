@@ -21,8 +21,14 @@ Stmt chunk_of(For loop, SourceRange range, const Symbol& part, const Expr& parts
   const Expr granules = divide_up(trips, multiply(parts, integer(granule)));
   const Expr length = bind_once(multiply(granules, integer(granule)), "chunk", statements);
   const Expr first = bind_once(multiply(read(part), length), "first", statements);
-  loop.end = index_after(loop, minimum(add(first, length), trips));
-  loop.begin = index_after(loop, first);
+  // An index past the last may be no long.
+  const auto index_or_end = [&](const Expr& steps) {
+    return choose(less(steps, trips), index_after(loop, steps), loop.end);
+  };
+  std::tie(loop.begin, loop.end) =
+      loop.may_be_extreme ? std::pair(index_or_end(first), index_or_end(add(first, length)))
+                          : std::pair(index_after(loop, first),
+                                      index_after(loop, minimum(add(first, length), trips)));
   statements.push_back(make(std::move(loop), range));
   return block(statements);
 }

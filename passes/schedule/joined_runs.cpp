@@ -73,7 +73,9 @@ class Joiner {
   Stmt listing() const {
     const Symbol run = new_index("run");
     const Symbol begin = new_constant("run_begin", Type::Long);
-    const Expr length = maximum(subtract(inner_.end, read(begin)), integer(0));
+    For one_run = inner_;
+    one_run.begin = read(begin);
+    const Expr length = trip_count(one_run);
     const Stmt measure = block(
         {declare(begin, inner_.begin, range_),
          assign(read(shifts_, {read(run)}), subtract(read(begin), read(counter_)), range_),

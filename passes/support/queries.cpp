@@ -54,12 +54,6 @@ bool is_given(const Symbol& symbol) {
   return symbol->role == Role::Size || symbol->role == Role::Argument;
 }
 
-SymbolSet holders_of_data(const Stmt& code) {
-  SymbolSet matrices = uses_of(code).read;
-  std::erase_if(matrices, [](const Symbol& symbol) { return !symbol->is_matrix(); });
-  return with_derived(std::move(matrices), code);
-}
-
 bool is_stable(const Expr& expr) {
   return reads_only(expr, [](const Symbol& symbol) {
     return symbol->role != Role::Variable && symbol->role != Role::Out &&
@@ -156,48 +150,6 @@ Expr iteration_of(const For& loop) {
 bool is_once(const For& loop) {
   return counts_from_zero(loop) && is_constant(loop.end, 1) &&
          !uses_of(loop.body).read.contains(loop.index) && !jumps_to(loop.body, loop.header.label);
-}
-
-Expr trip_count(const For& loop) {
-  const auto count = [](const Expr& distance, const Expr& stride) {
-    const Expr ahead = tidy(add(distance, subtract(stride, small(1))));
-    return maximum(divide(ahead, stride), small(0));
-  };
-  Expr up = count(subtract(loop.end, loop.begin), loop.step);
-  if (is_nonnegative(loop.step)) return up;
-  const Expr down = count(subtract(loop.begin, loop.end), tidy(subtract(small(0), loop.step)));
-  return choose(less(loop.step, small(0)), down, up);
-}
-
-For without_reversed_bounds(For loop) {
-  const auto may_be_long = [](const Expr& bound) {
-    return contains(bound, [](const Expr& part) {
-      return part->is_read() && bytes_of(part->type) == 8 && part->symbol->role != Role::Size &&
-             part->symbol->role != Role::Index;
-    });
-  };
-  if (is_constant(loop.begin, 0) || (!may_be_long(loop.begin) && !may_be_long(loop.end)))
-    return loop;
-  const bool falls = constant_of(loop.step).value_or(1) < 0;
-  loop.end = falls ? minimum(loop.end, loop.begin) : maximum(loop.end, loop.begin);
-  return loop;
-}
-
-Expr has_iterations(const For& loop) {
-  Expr up = less(loop.begin, loop.end);
-  if (is_nonnegative(loop.step)) return up;
-  return choose(less(loop.step, small(0)), less(loop.end, loop.begin), up);
-}
-
-std::vector<Expr> trip_counts(const std::vector<Stmt>& nest) {
-  std::vector<Expr> counts;
-  counts.reserve(nest.size());
-  for (const Stmt& loop : nest) counts.push_back(trip_count(*loop->as<For>()));
-  return counts;
-}
-
-Expr index_after(const For& loop, const Expr& steps) {
-  return tidy(add(loop.begin, multiply(steps, loop.step)));
 }
 
 std::vector<Stmt> perfect_nest(const Stmt& loop) {

@@ -1,7 +1,7 @@
 // Small questions about expressions and statements that many passes ask.
 #pragma once
 
-#include "passes/support/build.h"
+#include "passes/support/trips.h"
 
 namespace paracc::passes {
 
@@ -10,8 +10,6 @@ using SymbolTest = std::function<bool(const Symbol&)>;
 bool reads_only(const Expr& expr, const SymbolTest& allowed);
 bool reads_any(const Expr& expr, const SymbolSet& symbols);
 bool reads_matrix(const Expr& expr);
-// The matrices that the code reads, and the scalars that get a value from one.
-SymbolSet holders_of_data(const Stmt& code);
 // Reads something that the code declares or writes.
 bool varies_in(const Expr& expr, const Uses& code);
 // Counts no further than the limit, since shared operands can make an expression vast.
@@ -51,15 +49,6 @@ Stmt with_header(const Stmt& loop, const LoopHeader& header);
 bool counts_from_zero(const For& loop);
 // Runs its body once, without the body being able to tell.
 bool is_once(const For& loop);
-// Never negative.
-Expr trip_count(const For& loop);
-// The same loop, for counting before limit-loops has seen it: bounds that lie the wrong way round
-// may be too far apart to subtract.
-For without_reversed_bounds(For loop);
-Expr has_iterations(const For& loop);
-std::vector<Expr> trip_counts(const std::vector<Stmt>& nest);
-// The value of the index after `steps` iterations.
-Expr index_after(const For& loop, const Expr& steps);
 // How many iterations come before the current one.
 Expr iteration_of(const For& loop);
 // The loops of the nest that starts here whose bounds are the same in every iteration of the

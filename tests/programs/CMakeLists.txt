@@ -16,7 +16,7 @@ foreach(topic ${topics})
 endforeach()
 
 # The other topics are about how a GPU is scheduled.
-foreach(topic cpu language library reductions)
+foreach(topic cpu indices language library reductions)
   paracc_python_test(cpu/${topic} ${runner} --device cpu ${CMAKE_CURRENT_SOURCE_DIR}/${topic})
   set_property(TEST cpu/${topic} APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=3)
 endforeach()
