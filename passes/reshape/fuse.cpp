@@ -38,6 +38,15 @@ std::vector<Stmt> independent_runs(const std::vector<Stmt>& statements) {
   return runs;
 }
 
+// If it is empty, a loop with extreme bounds takes the other's, from which its own may be far.
+For or_else(For loop, const For& other) {
+  if (!loop.may_be_extreme) return loop;
+  const Expr runs = has_iterations(loop);
+  loop.begin = choose(runs, loop.begin, other.begin);
+  loop.end = choose(runs, loop.end, other.end);
+  return loop;
+}
+
 }  // namespace
 
 std::optional<Fusion> fused(const Stmt& first, const Stmt& second) {
@@ -61,8 +70,13 @@ std::optional<Fusion> fused(const Stmt& first, const Stmt& second) {
   const std::vector<Stmt> bodies = {
       within_own_range(loop, loop.body),
       within_own_range(other, substitute(other.body, {.symbols = {{other.index, loop.index}}}))};
-  loop.begin = minimum(loop.begin, other.begin);
-  loop.end = maximum(loop.end, other.end);
+  if (!has_same_range) {
+    const For reach = or_else(other, loop);
+    loop = or_else(loop, reach);
+    loop.begin = minimum(loop.begin, reach.begin);
+    loop.end = maximum(loop.end, reach.end);
+  }
+  loop.may_be_extreme |= other.may_be_extreme;
   loop.body = block(bodies);
   // Neither promise says anything of the other loop's accesses.
   loop.promised = false;

@@ -14,8 +14,20 @@ For with_zeros_if_empty(For loop) {
   if (!loop.may_be_extreme) return loop;
   const Expr runs = has_iterations(loop);
   for (Expr* bound : {&loop.begin, &loop.end}) *bound = choose(runs, *bound, integer(0));
-  loop.may_be_extreme = false;
   return loop;
+}
+
+// Its index may be too large to add to another, so it counts from zero instead.
+Stmt rebased(const Stmt& stmt) {
+  For loop = *stmt->as<For>();
+  if (!loop.may_be_extreme) return stmt;
+  loop.body =
+      substitute(loop.body, {.values = {{loop.index, index_after(loop, read(loop.index))}}});
+  loop.end = trip_count(loop);
+  loop.begin = integer(0);
+  loop.step = integer(1);
+  loop.may_be_extreme = false;
+  return make(std::move(loop), stmt->range);
 }
 
 // A bound as `rest + rise * index`.
@@ -90,7 +102,12 @@ Stmt interchanged(std::vector<Stmt> nest, const std::vector<size_t>& order) {
 }
 
 Stmt skewed(std::vector<Stmt> nest, size_t inner, size_t outer) {
-  For loop = with_zeros_if_empty(*nest[inner]->as<For>());
+  for (const size_t level : {outer, inner}) {
+    const Stmt loop = rebased(nest[level]);
+    nest.resize(level);
+    nest = perfect_nest(nested(nest, loop));
+  }
+  For loop = *nest[inner]->as<For>();
   const Symbol index = loop.index;
   const Expr lead = read(nest[outer]->as<For>()->index);
   loop.index = make_symbol(*index);

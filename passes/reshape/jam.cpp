@@ -99,7 +99,9 @@ class Jammer {
     Substitution own;
     for (const auto& [scalar, all] : homes) own.values[scalar] = read(all, {read(which)});
     const Symbol& index = own.symbols[loop_.index] = new_constant(loop_.index->name, Type::Long);
-    const Expr is_inside = is_whole_ || !is_guarded ? boolean(true) : less(read(index), loop_.end);
+    const Expr steps = add(subtract(first_, loop_.begin), read(which));
+    const Expr is_inside =
+        is_whole_ || !is_guarded ? boolean(true) : is_before_end(loop_, read(index), steps);
     For each =
         range_loop(which, integer(0), count_,
                    block({declare(index, add(first_, read(which)), range_),

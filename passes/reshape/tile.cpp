@@ -35,8 +35,7 @@ Stmt tiled(const std::vector<Stmt>& nest, const std::vector<int64_t>& sizes,
     const Symbol index = new_constant(loop.index->name, Type::Long);
     indices.symbols[loop.index] = index;
     statements.push_back(declare(index, index_after(loop, steps), range));
-    is_inside = both(is_inside,
-                     is_constant(loop.step, 1) ? less(read(index), loop.end) : less(steps, trips));
+    is_inside = both(is_inside, is_before_end(loop, read(index), steps));
     if (is_for_one_thread) point.unroll = -1;
     tiles.push_back(make(std::move(tile), range));
     points.push_back(make(std::move(point), range));

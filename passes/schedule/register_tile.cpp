@@ -138,9 +138,7 @@ class Tiler {
           index, repeats ? axis.nearest_index(point.offsets[level]) : index_after(axis.loop, step),
           range_));
       if (repeats || axis.is_whole()) continue;
-      is_inside =
-          both(is_inside, is_constant(axis.loop.step, 1) ? less(read(index), axis.loop.end)
-                                                         : less(step, trip_count(axis.loop)));
+      is_inside = both(is_inside, is_before_end(axis.loop, read(index), step));
     }
     return block(
         {block(statements), branch(is_inside, substitute(code, indices), block(), range_)});

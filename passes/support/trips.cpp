@@ -65,6 +65,11 @@ Expr index_after(const For& loop, const Expr& steps) {
                    add(bits_of(loop.begin), multiply(bits_of(steps), bits_of(loop.step))));
 }
 
+Expr is_before_end(const For& loop, const Expr& index, const Expr& steps) {
+  return is_constant(loop.step, 1) && !loop.may_be_extreme ? less(index, loop.end)
+                                                           : less(steps, trip_count(loop));
+}
+
 For with_any_bounds(For loop) {
   const auto is_any_long = [](const Expr& part) {
     return bytes_of(part->type) == 8 &&

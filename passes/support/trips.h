@@ -14,6 +14,8 @@ std::vector<Expr> trip_counts(const std::vector<Stmt>& nest);
 Expr has_iterations(const For& loop);
 // The value of the index after `steps` iterations.
 Expr index_after(const For& loop, const Expr& steps);
+// Whether `index`, the value after `steps` iterations, is one that the loop takes.
+Expr is_before_end(const For& loop, const Expr& index, const Expr& steps);
 // For counting before limit-loops has judged the loop: it is extreme if its bounds read any long.
 For with_any_bounds(For loop);
 // Makes them values that can be read again, and `before` gets the constants for that.

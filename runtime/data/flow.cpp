@@ -61,7 +61,7 @@ void upload_sure(const Use& use) {
 // Resident bytes among them may be another array's, whose copy on the host must stay as it is.
 void upload_with_originals(const ByteSet& bytes, uintptr_t origin) {
   for (const Bytes part : bytes - own_flow->valid()) {
-    char* original = own_flow->presumptions().add_written(origin, part);
+    char* original = own_flow->presumptions().add_with_original(origin, part);
     if (Residents* residents = visible_residents()) residents->copies.peek(part, original);
     own_flow->upload(part, original);
   }
@@ -74,12 +74,14 @@ void upload_presumed_written(const Use& use) {
   presumptions.note_write(use.origin, use.written);
   for (const Bytes part :
        common(written, own_flow->valid()) - own_flow->newer() - presumptions.with_originals())
-    presumptions.add_written(use.origin, part);
+    presumptions.add_with_original(use.origin, part);
   upload_with_originals(written, use.origin);
 }
 
 void upload_presumed_read(const Use& use) {
   const ByteSet read = ByteSet(use.touched) - use.overwritten;
+  // Its original tells whether a new local array has taken its place.
+  if (use.is_presumed && may_be_local(use.origin)) return upload_with_originals(read, use.origin);
   if (const Residents* residents = visible_residents())
     upload_with_originals(common(read, residents->copies.valid()), use.origin);
   own_flow->presumptions().add_read(use.origin, read - own_flow->valid());

@@ -28,8 +28,12 @@ ByteSet Presumptions::unfit_for(uintptr_t origin, Bytes touched, Bytes presumed_
   ByteSet unfit;
   for (const Presumption& each : all_) {
     if (each.original == nullptr) unfit += common(each.bytes, ByteSet(presumed_written));
-    if (each.origin != origin && may_be_local(origin))
-      unfit += common(each.bytes, ByteSet(touched));
+    if (each.origin == origin || !may_be_local(origin)) continue;
+    for (const Bytes part : common(each.bytes, ByteSet(touched))) {
+      if (each.original == nullptr ||
+          std::memcmp(each.original_of(part), pointer_to(part.lower()), length(part)) != 0)
+        unfit += part;
+    }
   }
   return unfit;
 }
@@ -54,7 +58,7 @@ void Presumptions::add_read(uintptr_t origin, const ByteSet& bytes) {
   if (!bytes.empty()) all_.push_back({origin, bytes});
 }
 
-char* Presumptions::add_written(uintptr_t origin, Bytes bytes) {
+char* Presumptions::add_with_original(uintptr_t origin, Bytes bytes) {
   auto original = std::make_unique_for_overwrite<char[]>(length(bytes));
   // The copy may itself lie in these bytes.
   std::memmove(original.get(), pointer_to(bytes.lower()), length(bytes));
@@ -83,7 +87,7 @@ void Presumptions::store(Bytes to, const char* values) {
   for (const Presumption& each : all_) {
     if (each.original == nullptr) continue;
     for (const Bytes part : common(each.bytes, ByteSet(to))) {
-      char* original = &each.original[part.lower() - each.start];
+      char* original = each.original_of(part);
       const Bytes changed = changed_part(original, value_of(part), length(part));
       proved -= part;
       // All between two bytes of one array is its own.

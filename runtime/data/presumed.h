@@ -21,7 +21,7 @@ class Presumptions {
 
   void add_read(uintptr_t origin, const ByteSet& bytes);
   // Gives the original, which starts as a copy of the host's bytes. The device must have the same.
-  char* add_written(uintptr_t origin, Bytes bytes);
+  char* add_with_original(uintptr_t origin, Bytes bytes);
   void note_write(uintptr_t origin, Bytes bytes);
   void confirm(Bytes read, Bytes written);
   void remove(const ByteSet& bytes);
@@ -31,10 +31,12 @@ class Presumptions {
 
  private:
   struct Presumption {
+    char* original_of(Bytes part) const { return &original[part.lower() - start]; }
+
     uintptr_t origin;
     ByteSet bytes;
     uintptr_t start = 0;               // of the original
-    std::unique_ptr<char[]> original;  // null if no kernel writes them
+    std::unique_ptr<char[]> original;  // may be null if no kernel writes them
     bool has_one_writer = true;
   };
 

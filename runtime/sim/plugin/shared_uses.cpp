@@ -2,22 +2,25 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace parac::sim {
 namespace {
 
-// Leaves only what `kept` needs, with all that can be inlined in it.
+// Leaves only what `kept` needs.
 void optimise(llvm::Module& module, const std::vector<llvm::StringRef>& kept) {
   for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
     if (variable.hasAppendingLinkage()) variable.eraseFromParent();
   }
+  for (llvm::GlobalValue& value : module.global_values()) {
+    if (value.isDeclaration()) continue;
+    if (auto* object = llvm::dyn_cast<llvm::GlobalObject>(&value)) object->setComdat(nullptr);
+    value.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
   for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    function.setComdat(nullptr);
-    function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    function.setAttributes(function.getAttributes().removeFnAttributes(module.getContext()));
-    function.addFnAttr(llvm::Attribute::AlwaysInline);
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.removeFnAttr(llvm::Attribute::NoInline);
   }
   for (const llvm::StringRef name : kept)
     module.getNamedValue(name)->setLinkage(llvm::GlobalValue::ExternalLinkage);
@@ -32,6 +35,7 @@ void optimise(llvm::Module& module, const std::vector<llvm::StringRef>& kept) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, cycles, modules);
+  llvm::GlobalDCEPass().run(module, modules);
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O1).run(module, modules);
 }
 

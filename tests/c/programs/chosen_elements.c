@@ -14,7 +14,8 @@ static void mark(int n, const int* chosen, int* y) {
 // at most: bytes_to_device 84000
 // at most: bytes_to_host 40000
 int main(void) {
-  static int chosen[Count], y[Count];
+  static int chosen[Count];
+  int y[Count] = {0};
   for (int i = 0; i < Count; i++) chosen[i] = i % 3;
   for (int round = 0; round < 10; round++) {
     memset(y, 0, Row * sizeof(int));
