@@ -1,6 +1,12 @@
 // All that a file generated for the CPU needs. Not a stable interface.
 #pragma once
 
+// GCC 12 may split a loop at a test such as `unsigned(i - 2) < n`, and then run it past its end.
+// This comes first, since functions with other options would not be inlined.
+#ifndef __clang__
+#pragma GCC optimize("no-split-loops")
+#endif
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
