@@ -15,8 +15,7 @@ constexpr int most_rounds = 16;
 constexpr double most_iterations = 0x1p56;
 
 Magnitude of_type(Type type) {
-  const double count =
-      std::ldexp(1.0, is_integer(type) ? 8 * static_cast<int>(bytes_of(type)) : 65);
+  const double count = std::ldexp(1.0, is_integer(type) ? 8 * bytes_of(type) : 65);
   return is_integer(type) && !is_signed_integer(type) ? Magnitude{0, count - 1}
                                                       : Magnitude{-count / 2, (count / 2) - 1};
 }

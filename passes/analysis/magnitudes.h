@@ -5,6 +5,10 @@
 
 namespace paracc::passes {
 
+// Limits on a loop, which leave room in a long for a step of each thread.
+constexpr int64_t largest_bound = 9'000'000'000'000'000'000;
+constexpr int64_t largest_step = int64_t{1} << 42;
+
 // In doubles, so that it cannot overflow.
 struct Magnitude {
   double lowest;

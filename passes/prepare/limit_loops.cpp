@@ -13,10 +13,6 @@
 namespace paracc::passes {
 namespace {
 
-// These leave room for a step of each thread.
-constexpr int64_t largest_bound = 9'000'000'000'000'000'000;
-constexpr int64_t largest_step = int64_t{1} << 42;
-
 // A value that may be above the limit, or below it if that is negative.
 struct Doubt {
   Expr value;

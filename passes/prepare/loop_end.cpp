@@ -88,7 +88,7 @@ class Stopper {
   Expr with_room(const Expr& limit, int64_t lead, bool may_pass) const {
     Expr wide = converted(Type::Long, limit);
     if (limit->type != Type::Long || !(limit->is_literal() || reads_any(limit, sentinels_)) ||
-        Magnitudes().of(limit).is_within(0x1p62) ||
+        Magnitudes().of(limit).is_within(largest_bound) ||
         (!may_pass && facts_.in_terms_of(limit, is_given)))
       return wide;
     const int64_t above = -lead + (may_pass && direction() > 0 ? 1 : 0);
@@ -165,7 +165,7 @@ SymbolSet possible_sentinels(const Stmt& code) {
   const auto note = [&](const Symbol& symbol, const Expr& value) {
     if (contains(value, [](const Expr& part) {
           return part->is_literal() && is_integer(part->type) &&
-                 !Magnitudes().of(part).is_within(0x1p60);
+                 !Magnitudes().of(part).is_within(largest_bound);
         }))
       sources.insert(symbol);
   };

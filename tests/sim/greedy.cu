@@ -61,13 +61,11 @@ __global__ void __launch_bounds__(1024) hold_80_within_bounds(float* values, int
   hold<80>(values, rounds);
 }
 
-constexpr int side = 32;
 __global__ void __launch_bounds__(side* side)
     hold_80_within_named_bounds(float* values, int rounds) {
   hold<80>(values, rounds);
 }
 
-__global__ void __launch_bounds__(3 * side, 1, 2) bounded_by_constants();
 __global__ void bounded_by_constants() {}
 
 template <int Warps>

@@ -16,8 +16,9 @@ __global__ void hold_80(float* values, int rounds);
 __global__ void hold_80_within_bounds(float* values, int rounds);
 __global__ void hold_80_within_named_bounds(float* values, int rounds);
 
-// To 96 threads, in clusters of 2.
-__global__ void bounded_by_constants();
+constexpr int side = 32;
+// Its definition does not repeat the bounds.
+__global__ void __launch_bounds__(3 * side, 1, 2) bounded_by_constants();
 // Two instances of one template.
 extern void (*const bounded_to_2_warps)();
 extern void (*const bounded_to_5_warps)();
