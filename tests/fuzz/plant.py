@@ -32,7 +32,8 @@ FAULTS = {
     # The dependence analysis overlooks a distance of exactly -1.
     "distance": Fault("passes/analysis/dependence.cpp", '" < 0"}', '" < -1"}'),
     # Where the step is not 1, a partial tile runs one iteration too many.
-    "tile-bound": Fault("passes/reshape/tile.cpp", "less(steps, trips)", "at_most(steps, trips)"),
+    "tile-bound": Fault("passes/support/trips.cpp", "less(steps, trip_count(loop))",
+                        "at_most(steps, trip_count(loop))"),
     # Tiling and interchange look for a reversed dependence only between adjacent loops.
     "tile-legality": Fault("passes/analysis/reordering.cpp", "behind < nest.size();",
                            "behind < std::min(carrier + 2, nest.size());"),
