@@ -30,8 +30,8 @@ std::string file_call(const Step& step) {
   const ir::FileAccess& file = step.file;
   std::string call =
       fmt::format("parac_storage_directive({}, {}, {:d}, {:d}, PARAC_TEXT(({})), {}",
-                  quoted(place_of(step.range)), static_cast<int>(file.action), file.is_listed,
-                  !file.status.empty(), file.path, file.matrices.size());
+                  string_literal(place_of(step.range)), static_cast<int>(file.action),
+                  file.is_listed, !file.status.empty(), file.path, file.matrices.size());
   for (const ir::StoredMatrix& matrix : file.matrices) {
     // The runtime numbers the types in the same order.
     call += fmt::format(", PARAC_TEXT(({})), {}, {}, {}, {}", matrix.tensor, matrix.section.begin,
@@ -118,7 +118,8 @@ class Editor {
     for (const auto& [anchor, inserted] : std::exchange(edits_, {})) {
       text.append(original_, copied, anchor.offset - copied).append(inserted);
       copied = anchor.offset;
-      if (anchor.line > 0) text += fmt::format("\n#line {} {}\n", anchor.line, quoted(anchor.file));
+      if (anchor.line > 0)
+        text += fmt::format("\n#line {} {}\n", anchor.line, string_literal(anchor.file));
     }
     return text.append(original_, copied, end - copied);
   }
@@ -184,8 +185,8 @@ class Editor {
 
   static std::string section_call(std::string_view verb, const Step& step, int mode,
                                   const ir::Section& section) {
-    return fmt::format("parac_{}_section({}, {}, {}, {})", verb, quoted(place_of(step.range)), mode,
-                       section.begin, section.end);
+    return fmt::format("parac_{}_section({}, {}, {}, {})", verb,
+                       string_literal(place_of(step.range)), mode, section.begin, section.end);
   }
 
   void visit_block(const Step& block, const ir::Insertions& own) {
@@ -253,14 +254,14 @@ std::string print_host_file(const ir::HostFile& file, const ir::FlowPlan& plan,
   Editor editor(file, plan, names);
   std::string top = "#include <parac/regions.h>\n";
   if (file.out_of_reach.file != nullptr)
-    top += fmt::format("PARAC_OUT_OF_REACH({})\n", quoted(place_of(file.out_of_reach)));
+    top += fmt::format("PARAC_OUT_OF_REACH({})\n", string_literal(place_of(file.out_of_reach)));
   for (const ir::HostFunction& function : file.functions) {
     editor.edit(function);
     ir::walk_steps(function.body, [&](const Step& step) {
       if (names.contains(&step)) top += fmt::format("PARAC_DECLARE_REGION({});\n", names.at(&step));
     });
   }
-  return fmt::format("{}#line 1 {}\n{}", top, quoted(file.source->path()),
+  return fmt::format("{}#line 1 {}\n{}", top, string_literal(file.source->path()),
                      std::move(editor).edited());
 }
 

@@ -62,7 +62,7 @@ std::string print_arguments(const ir::Region& region, const std::string& wanted_
   file.definitions.open(fmt::format("constexpr parac::RegionArgument {}[] =", name));
   for (const ir::Capture& capture : region.captures) {
     file.definitions.line(fmt::format(
-        "{{{}, parac::Passing::{}, {}, {}, {}, {}, {}, {}, {}, {}}},", quoted(capture.name),
+        "{{{}, parac::Passing::{}, {}, {}, {}, {}, {}, {}, {}, {}}},", string_literal(capture.name),
         passings.at(static_cast<size_t>(capture.passing)), type_constant(capture.type),
         capture.is_written, capture.symbol && inspected.contains(capture.symbol),
         capture.is_presumed, capture.object, position_of(capture.symbol),
@@ -84,7 +84,8 @@ std::string describe(const ir::Step& step, const std::string& stem, File& file) 
   const std::string inspect =
       region.inspection ? print_survey(region, *region.inspection, stem + "_inspect", file)
                         : "nullptr";
-  return joined({quoted(place_of(step.range)), print_arguments(region, stem + "_arguments", file),
+  return joined({string_literal(place_of(step.range)),
+                 print_arguments(region, stem + "_arguments", file),
                  std::to_string(arguments_of(region.kernel).size()), survey, inspect, kernel});
 }
 

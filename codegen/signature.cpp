@@ -89,7 +89,7 @@ std::string print_buffers(const Function& kernel, File& file) {
   for (size_t position = 0; position < kernel.workspace.size(); ++position) {
     const Symbol& buffer = kernel.workspace[position];
     printer.out.line(fmt::format("{}[{}] = parac::buffer_bytes({}, sizeof({}), {{{}}});", bytes,
-                                 position, quoted(buffer->name), cuda_type(buffer->type),
+                                 position, string_literal(buffer->name), cuda_type(buffer->type),
                                  extents_of(buffer, printer.names)));
   }
   printer.out.close();
@@ -106,11 +106,11 @@ std::string print_parameters(const Function& kernel, File& file) {
     std::vector<std::string> extents;
     extents.reserve(symbol->extents.size());
     for (const ir::Expr& extent : symbol->declared_extents())
-      extents.push_back(quoted(ir::to_text(extent)));
-    file.definitions.line(fmt::format("{{{}, {}, {}, {}, {{{}}}, {}, {}}},", quoted(symbol->name),
-                                      role_constant(symbol->role), type_constant(symbol->type),
-                                      extents.size(), joined(extents), symbol->presence != nullptr,
-                                      symbol->denseness != nullptr));
+      extents.push_back(string_literal(ir::to_text(extent)));
+    file.definitions.line(fmt::format("{{{}, {}, {}, {}, {{{}}}, {}, {}}},",
+                                      string_literal(symbol->name), role_constant(symbol->role),
+                                      type_constant(symbol->type), extents.size(), joined(extents),
+                                      symbol->presence != nullptr, symbol->denseness != nullptr));
   }
   file.definitions.close(";");
   return name;
@@ -121,7 +121,8 @@ std::string print_type_arguments(const Function& kernel, File& file) {
   std::vector<std::string> types;
   types.reserve(kernel.type_arguments.size());
   for (const ir::TypeArgument& argument : kernel.type_arguments) {
-    types.push_back(fmt::format("{{{}, {}}}", quoted(argument.name), type_constant(argument.type)));
+    types.push_back(
+        fmt::format("{{{}, {}}}", string_literal(argument.name), type_constant(argument.type)));
   }
   file.definitions.line(
       fmt::format("constexpr parac_type_argument {}[] = {{{}}};", name, joined(types)));
@@ -144,7 +145,7 @@ std::string print_kernel(const Function& kernel, File& file) {
     callbacks.push_back(std::to_string(kernel.workspace.size()));
   }
   std::vector<std::string> facts = {file.names.is_for_cpu ? "nullptr" : "&parac::cuda_device",
-                                    quoted(kernel.name), print_parameters(kernel, file)};
+                                    string_literal(kernel.name), print_parameters(kernel, file)};
   if (!kernel.type_arguments.empty()) facts.push_back(print_type_arguments(kernel, file));
   std::string name = claim(file, kernel, "signature");
   file.definitions.line(fmt::format("constexpr parac_signature {} = parac::signature<{}>({});",

@@ -208,25 +208,25 @@ void FunctionPrinter::print(const ir::If& branch, ir::SourceRange range) {
 
 void FunctionPrinter::print(const ir::Check& check, ir::SourceRange range) {
   if (check.kind == ir::Check::Kind::Assert || side_ != Side::Host) {
-    out.line(
-        fmt::format("PARAC_ASSERT({}, {});", expr_.converted(check.condition), quoted(check.text)),
-        range);
+    out.line(fmt::format("PARAC_ASSERT({}, {});", expr_.converted(check.condition),
+                         string_literal(check.text)),
+             range);
     return;
   }
   std::vector<std::string> shown;
   for (const ir::Symbol& symbol : check.shown) {
     const ir::Type type = ir::is_storage(symbol->type) ? ir::Type::Float : symbol->type;
-    shown.push_back(fmt::format("{{{}, {}}}", quoted(symbol->name),
+    shown.push_back(fmt::format("{{{}, {}}}", string_literal(symbol->name),
                                 expr_.exact(ir::cast(type, ir::read(symbol)))));
   }
   const ExprPrinter checked(names, Arithmetic::Checked);
   out.open(fmt::format("if ({})", checked.converted(negation(check.condition))), range);
-  out.line(fmt::format("parac::refuse({}, {{{}}});", quoted(check.text), joined(shown)));
+  out.line(fmt::format("parac::refuse({}, {{{}}});", string_literal(check.text), joined(shown)));
   out.close();
 }
 
 void FunctionPrinter::print(const ir::Print& print, ir::SourceRange range) {
-  std::vector<std::string> arguments = {quoted(print.format)};
+  std::vector<std::string> arguments = {string_literal(print.format)};
   for (const ir::Expr& argument : print.arguments) {
     arguments.push_back(expr_.exact(ir::cast(ir::promoted(argument->type), argument)));
   }

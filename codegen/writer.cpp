@@ -137,7 +137,7 @@ std::string joined(const std::vector<std::string>& parts) {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
-std::string quoted(std::string_view text) {
+std::string string_literal(std::string_view text) {
   std::string literal = "\"";
   for (const char byte : text) {
     const bool starts_trigraph = byte == '?' && literal.back() == '?';

@@ -38,7 +38,7 @@ class Writer {
 // With commas.
 std::string joined(const std::vector<std::string>& parts);
 // A C string literal with these bytes.
-std::string quoted(std::string_view text);
+std::string string_literal(std::string_view text);
 // The file's base name. Like any text, it is made safe where it is put in a comment.
 std::string_view base_name(const ir::SourceFile& file);
 

@@ -23,12 +23,12 @@ TEST_CASE("a long line breaks at its shallowest space, and never in a string") {
   sum.line("x = f(" + name + ", 1) + g(" + name + ", " + name + ");");
   CHECK(sum.text() == "x = f(" + name + ", 1) +\n    g(" + name + ", " + name + ");\n");
 
-  const std::string text = codegen::quoted(name + " \" " + name + " \\ " + name + "\\");
+  const std::string text = codegen::string_literal(name + " \" " + name + " \\ " + name + "\\");
   codegen::Writer call;
   call.line("f(" + text + ", 1);");
   CHECK_THAT(call.text(), Catch::Contains(text));
 }
 
 TEST_CASE("any bytes can be quoted") {
-  CHECK(codegen::quoted("a\"\\\n\t1\xff?\?/") == "\"a\\\"\\\\\\n\\0111\\377?\\?/\"");
+  CHECK(codegen::string_literal("a\"\\\n\t1\xff?\?/") == "\"a\\\"\\\\\\n\\0111\\377?\\?/\"");
 }
