@@ -20,11 +20,12 @@ struct Capture {
   int object = 0;        // the same for the members of an array of structs
   bool is_read = false;  // an Array
   bool is_written = false;
-  bool is_aliasable = false;  // a scalar that a pointer might reach
-  bool may_be_null = false;   // an Array
-  bool is_cast = false;       // an Array whose spelling has another type
-  bool is_presumed = false;   // it may lack elements that the survey counts and the region skips
-  Expr known_rows;            // of an Array that starts at its pointer, or null
+  bool is_aliasable = false;   // a scalar that a pointer might reach
+  bool may_be_null = false;    // an Array
+  bool may_be_absent = false;  // an Array: null, or an empty container's
+  bool is_cast = false;        // an Array whose spelling has another type
+  bool is_presumed = false;    // it may lack elements that the survey counts and the region skips
+  Expr known_rows;             // of an Array that starts at its pointer, or null
   // Parameters that the runtime sets from the footprint, or null. The matrix starts at that row.
   Symbol first_row;
   Symbol rows;

@@ -98,6 +98,7 @@ void Translator::add_captures(Object& object, const ir::Stmt& body, ir::Region& 
     ir::Capture& array = add(ir::Passing::Array, type, matrix);
     array.known_rows = object.known_rows;
     array.may_be_null = object.is_pointee;
+    array.may_be_absent = object.may_be_absent();
     array.is_cast = object.is_cast;
     array.rows = matrix->extents[0]->symbol;
   }

@@ -57,8 +57,7 @@ void capture_fixed_elements(Region& region) {
       scalar = make_symbol({.name = fmt::format("{}_{}", expr->symbol->name, std::abs(position)),
                             .type = expr->type,
                             .role = Role::Argument});
-      // An empty container's elements have no address either.
-      if (element.may_be_null || element.spelling.ends_with(".data()"))
+      if (element.may_be_absent)
         element.guard += (element.guard.empty() ? "" : " && ") + element.spelling;
       region.captures.push_back({.passing = Passing::Address,
                                  .type = expr->type,
