@@ -26,7 +26,8 @@ Toolchain for_sim() {
                          .runtime = {archive, plugin},
                          .common_header = installed("include/parac/generated.cuh"),
                          .report_function = "parac_sim_write_report"};
-  toolchain.compile_flags.push_back("-fpass-plugin=" + plugin.string());
+  for (const char* flag : {"-fplugin=", "-fpass-plugin="})
+    toolchain.compile_flags.push_back(flag + plugin.string());
   toolchain.include_flags.push_back("-I" + installed("include/parac/sim").string());
   toolchain.link_flags.insert(toolchain.link_flags.begin(), archive);
   // Code that never calls the simulator still has its report.

@@ -6,7 +6,8 @@ find_program(PARAC_SIM_COMPILER NAMES clang++-19 ${llvm_bindir}/clang++ REQUIRED
   DOC "The Clang that builds .cu files for the simulator")
 
 # LLVM's symbols are those of the Clang that loads it, which has no sanitizer.
-add_library(parac_sim_plugin MODULE plugin/declare_kernels.cpp plugin/shared_uses.cpp)
+add_library(parac_sim_plugin MODULE
+  plugin/declare_kernels.cpp plugin/late_bounds.cpp plugin/shared_uses.cpp)
 # LLVM's headers are most of the work, so they are read once.
 set_target_properties(parac_sim_plugin PROPERTIES UNITY_BUILD ON
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)"
@@ -61,6 +62,7 @@ function(parac_sim_sources target)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}_${name}.o)
     add_custom_command(OUTPUT ${object}
       COMMAND ${PARAC_SIM_COMPILER} ${PARAC_SIM_COMPILE_FLAGS} -I${PARAC_SIM_INCLUDE_DIR}
+              -fplugin=$<TARGET_FILE:parac_sim_plugin>
               -fpass-plugin=$<TARGET_FILE:parac_sim_plugin>
               -I${PROJECT_SOURCE_DIR}/runtime/include -I${PROJECT_SOURCE_DIR}
               -I${CMAKE_CURRENT_BINARY_DIR}

@@ -72,3 +72,9 @@ template <int Warps>
 __global__ void __launch_bounds__(Warps* side) bounded_by_parameter() {}
 void (*const bounded_to_2_warps)() = bounded_by_parameter<2>;
 void (*const bounded_to_5_warps)() = bounded_by_parameter<5>;
+
+template <int Warps>
+__global__ void bounded_after_use();
+void (*const bounded_to_7_warps)() = bounded_after_use<7>;
+template <int Warps>
+__global__ void __launch_bounds__(Warps* side) bounded_after_use() {}

@@ -22,3 +22,5 @@ __global__ void __launch_bounds__(3 * side, 1, 2) bounded_by_constants();
 // Two instances of one template.
 extern void (*const bounded_to_2_warps)();
 extern void (*const bounded_to_5_warps)();
+// An instance that is named before its template has bounds.
+extern void (*const bounded_to_7_warps)();

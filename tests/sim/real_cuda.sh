@@ -26,4 +26,5 @@ test "$(used hold_80_within_bounds registers)" -le 64
 ptx=$(mktemp)
 trap 'rm "$ptx"' EXIT
 nvcc -arch=sm_90 -ptx -o "$ptx" -I"$1" "$1/tests/sim/greedy.cu"
-test "$(grep -oP '\.max(ntid|clusterrank) \K\d+' "$ptx" | sort -n | xargs)" = "2 64 96 160 1024 1024"
+bounds=$(grep -oP '\.max(ntid|clusterrank) \K\d+' "$ptx" | sort -n | xargs)
+test "$bounds" = "2 64 96 160 224 1024 1024"

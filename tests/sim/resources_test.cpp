@@ -60,8 +60,10 @@ TEST_CASE("those of another file count once they are touched") {
 }
 
 TEST_CASE("launch bounds may be any constant expression") {
-  const auto [kernel, most] = GENERATE(table<void (*)(), unsigned>(
-      {{bounded_by_constants, 96}, {bounded_to_2_warps, 64}, {bounded_to_5_warps, 160}}));
+  const auto [kernel, most] = GENERATE(table<void (*)(), unsigned>({{bounded_by_constants, 96},
+                                                                    {bounded_to_2_warps, 64},
+                                                                    {bounded_to_5_warps, 160},
+                                                                    {bounded_to_7_warps, 224}}));
   CHECK(launch(kernel, {1, most + 1}) == cudaErrorLaunchOutOfResources);
   CHECK_THAT(parac_sim_fault(), Contains("__launch_bounds__(" + std::to_string(most) + ")"));
   CHECK(launch(kernel, {1, most}) == cudaSuccess);
