@@ -51,4 +51,6 @@ set_source_files_properties(${generated_sources} PROPERTIES COMPILE_OPTIONS "-w;
 
 paracc_library(grammar SOURCES feed.cpp tokenize.cpp ${generated_sources}
   USES ${PARACC_ANTLR_RUNTIME} Threads::Threads)
+# It has other flags than the rest, and no fmt.
+set_target_properties(paracc_grammar PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 target_include_directories(paracc_grammar SYSTEM PUBLIC ${generated_root} ${PARACC_ANTLR_INCLUDE})

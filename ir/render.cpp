@@ -55,7 +55,8 @@ std::string excerpt(SourceRange range) {
     if (offset < caret) caret_column = marks.size();
   }
   if (last < line.size()) shown += "...";
-  marks.replace(caret_column, 1, "^");
+  marks.resize(std::max(marks.size(), caret_column + 1));
+  marks[caret_column] = '^';
   const std::string number = fmt::format("{:5}", range.line());
   return fmt::format("{} | {}\n{:{}} | {}\n", number, shown, "", number.size(), marks);
 }

@@ -10,12 +10,16 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PLUGIN = ROOT / "scripts" / "tidy_own_code.cpp"
+COMMON = ROOT / "cmake" / "common_headers.h"
 UNITS = ("*.c", "*.cpp", "*.cu")
 # The headers that tests generate as they run, and their sources.
 GENERATED = {"sort": "samples/bucket_sort/bucket_sort.parac",
@@ -30,7 +34,7 @@ class Unit:
     file: Path
     folder: Path
     compiler: str
-    flags: list[str]
+    flags: tuple[str, ...]
 
 
 def clang_tool(name: str) -> str:
@@ -55,9 +59,11 @@ def compiled_units(build: Path) -> dict[Path, Unit]:
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         compiler, *flags = shlex.split(entry["command"])
+        # Clang would pick up GCC's precompiled header beside CMake's, and cannot read it.
+        flags = [str(COMMON) if flag.endswith("/cmake_pch.hxx") else flag for flag in flags]
         # CMake ends each command with: -o OBJECT -c SOURCE
         unit = Unit(Path(entry["file"]).resolve(), Path(entry["directory"]), compiler,
-                    flags[:flags.index("-o")])
+                    tuple(flags[:flags.index("-o")]))
         units[unit.file] = unit
         # The files of a unity build are checked together too.
         if unit.file.parent.name == "Unity":
@@ -72,7 +78,7 @@ def loose_unit(file: Path, build: Path) -> Unit:
     folders = [ROOT, ROOT / "runtime/include", ROOT / "runtime/sim/include",
                build / file.parent.relative_to(ROOT), build / "lint"]
     flags = plugin_flags() if file == PLUGIN else [f"-I{folder}" for folder in folders]
-    return Unit(file, ROOT, clang_tool("clang"), [*language, *flags])
+    return Unit(file, ROOT, clang_tool("clang"), (*language, *flags))
 
 
 def digest_of(facts: list[str]) -> str:
@@ -94,7 +100,7 @@ class Tidy:
     def __init__(self) -> None:
         CACHE.mkdir(parents=True, exist_ok=True)
         tool = [output_of([clang_tool("clang-tidy"), "--version"]), file_digest(PLUGIN)]
-        self.settings = [*tool, *map(file_digest, project_files("*.clang-tidy"))]
+        self.settings = [*tool, *map(file_digest, [COMMON, *project_files("*.clang-tidy")])]
         self.plugin = CACHE / f"{digest_of(tool)}.so"
         if not self.plugin.exists():
             partial = self.plugin.with_suffix(f".{os.getpid()}")
@@ -102,25 +108,35 @@ class Tidy:
                        str(PLUGIN), "-o", str(partial)])
             partial.rename(self.plugin)
 
-    def check(self, unit: Unit) -> bool:
+    def missing_mark(self, unit: Unit) -> Path | None:
+        """The file that is to record its pass, if it needs a check."""
         rule = output_of([unit.compiler, *unit.flags, "-M", "-MG", "-MT", "unit", str(unit.file)],
                          unit.folder)
         read = [unit.folder / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
         if missing := [file.name for file in read if not file.exists()]:
             print(f"clang-tidy skips {unit.file.relative_to(ROOT)}, which needs {missing[0]}")
-            return True
-        passed = CACHE / digest_of([*self.settings, str(unit.file), *unit.flags,
-                                    *map(file_digest, read)])
-        if passed.exists():
-            return True
+            return None
+        mark = CACHE / digest_of([*self.settings, str(unit.file), *unit.flags,
+                                  *map(file_digest, read)])
+        return None if mark.exists() else mark
+
+    def check(self, unit: Unit, mark: Path, common: Path | None) -> bool:
         done = subprocess.run([clang_tool("clang-tidy"), "--quiet", f"--load={self.plugin}",
-                               str(unit.file), "--", *unit.flags, "-Wno-error"],
+                               str(unit.file), "--", *unit.flags, "-Wno-error",
+                               *(["-include-pch", str(common)] if common else [])],
                               cwd=unit.folder, capture_output=True, text=True, check=False)
         if done.returncode == 0:
-            passed.touch()
+            mark.touch()
         else:
             print(done.stdout or done.stderr, flush=True)
         return done.returncode == 0
+
+
+def precompile_common(flags: tuple[str, ...], scratch: Path) -> Path:
+    common = scratch / f"{digest_of(list(flags))}.pch"
+    output_of([clang_tool("clang++"), *flags, "-w", "-fpch-instantiate-templates", "-xc++-header",
+               str(COMMON), "-o", str(common)])
+    return common
 
 
 def generate_headers(build: Path) -> None:
@@ -135,8 +151,17 @@ def check_tidy(files: list[Path], build: Path, jobs: int) -> bool:
         generate_headers(build)
     units = [compiled.get(file) or loose_unit(file, build) for file in files]
     units = list({unit.file: unit for unit in units}.values())
-    with ThreadPoolExecutor(jobs) as pool:
-        return all(list(pool.map(Tidy().check, units)))
+    tidy = Tidy()
+    with ThreadPoolExecutor(jobs) as pool, tempfile.TemporaryDirectory() as scratch:
+        due = [(unit, mark) for unit, mark in zip(units, pool.map(tidy.missing_mark, units))
+               if mark]
+        # A precompiled header serves one set of flags, and repays its cost after a few files.
+        counts = Counter(unit.flags for unit, _ in due if unit.file in compiled)
+        shared = [flags for flags, count in counts.items() if count >= 5 and "-std=c++20" in flags]
+        commons = dict(zip(shared, pool.map(precompile_common, shared, repeat(Path(scratch)))))
+        checks = [pool.submit(tidy.check, unit, mark, commons.get(unit.flags))
+                  for unit, mark in due]
+        return all([check.result() for check in checks])
 
 
 def check_types(files: list[Path]) -> bool:

@@ -11,7 +11,8 @@ class Narrow : public clang::ASTConsumer {
  public:
   void HandleTranslationUnit(clang::ASTContext& context) override {
     std::vector<clang::Decl*> own;
-    for (clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
+    // What is still to be loaded is in the precompiled header, which has nothing of ours.
+    for (clang::Decl* declaration : context.getTranslationUnitDecl()->noload_decls()) {
       const clang::SourceLocation place = declaration->getLocation();
       if (place.isValid() && !context.getSourceManager().isInSystemHeader(place)) {
         own.push_back(declaration);

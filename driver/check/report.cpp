@@ -123,8 +123,8 @@ void Report::print_lack_of_data() const {
   example.notes.push_back(
       {.text = fmt::format("ref rejects every call of {} that was drawn, and this one when {}",
                            title(), values_of(*example.call))});
-  example.notes.push_back(
-      {.text = "give valid inputs as NAME=FILE.npy or NAME=VALUE; the rest are still drawn"});
+  example.notes.emplace_back().text =
+      "give valid inputs as NAME=FILE.npy or NAME=VALUE; the rest are still drawn";
   print_error(example);
 }
 

@@ -17,7 +17,7 @@ using Sum = Breakdown::Sum;
 std::string grouped(uint64_t number) {
   std::string text = number > 0 ? std::to_string(number) : "";
   for (auto position = std::ssize(text) - 3; position > 0; position -= 3)
-    text.insert(position, ",");
+    text.insert(position, 1, ',');
   return text;
 }
 

@@ -112,9 +112,8 @@ class Finder {
     std::vector<Note> notes = obstacle.notes;
 
     if (!obstacle.symbol && !is_in_parallel && has_inner_loop(stmt)) {
-      notes.push_back(
-          {{},
-           "if data decides when it ends, the loops inside it get one block, not the whole GPU"});
+      notes.emplace_back().text =
+          "if data decides when it ends, the loops inside it get one block, not the whole GPU";
     }
     const std::string subject =
         loop != nullptr ? fmt::format("the loop over '{}'", loop->index->name) : "this loop";

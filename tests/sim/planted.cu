@@ -258,10 +258,15 @@ __global__ void large_array(int* data, bool planted) {
   data[threadIdx.x] = planted ? use_stack<200'000>(1) : use_stack<100'000>(1);
 }
 
-// This one goes beyond all the stacks.
+// This one goes beyond all the stacks. Clang would take half a minute to make its poison.
+__device__ int use_all_stacks(int value) {  // planted.parac:360
+  [[clang::uninitialized]] int values[200'000'000];
+  values[0] = value;
+  return values[0];
+}
+
 __global__ void huge_array(int* data, bool planted) {
-  data[threadIdx.x] =
-      planted ? use_stack<200'000'000>(1) : use_stack<4096>(1);  // planted.parac:360
+  data[threadIdx.x] = planted ? use_all_stacks(1) : use_stack<4096>(1);  // planted.parac:360
 }
 
 __global__ void failed_assertion(int*, bool planted) {
