@@ -28,7 +28,7 @@ struct Attempt {
 
   std::string where() const {
     if (allocation != nullptr) return allocation->describe(address);
-    const uintptr_t offset = address - reinterpret_cast<uintptr_t>(statics_begin);
+    const size_t offset = thread.launch->offset_in_statics(address);
     return "byte " + std::to_string(offset) + " of static shared memory";
   }
 
@@ -111,7 +111,9 @@ void check_static_shared(const Attempt& attempt, size_t offset, size_t bytes) {
     const std::string problem = shared_size_problem(kernel, launch.plan.shared_bytes);
     if (!problem.empty()) throw Fault{FaultKind::TooMuchShared, problem};
   }
-  if (block.statics == nullptr) block.statics = std::make_unique<StaticShared>(bytes);
+  // Blocks are reused, and the last kernel may have been another library's.
+  if (block.statics == nullptr || block.statics->saved.size() != bytes)
+    block.statics = std::make_unique<StaticShared>(bytes);
   if (!block.uses_statics) {
     block.statics->shadow.reset(bytes, launch.device.stamps);
     swap_in_statics(launch, block);
@@ -125,16 +127,17 @@ void check_static_shared(const Attempt& attempt, size_t offset, size_t bytes) {
 ShadowPlace shadow_of(Thread& thread, uintptr_t address) {
   if (const Allocation* allocation = thread.launch->device.memory.find(address))
     return {allocation->shadow, address - allocation->memory.address()};
-  return {thread.block->statics->shadow, address - reinterpret_cast<uintptr_t>(statics_begin)};
+  return {thread.block->statics->shadow, thread.launch->offset_in_statics(address)};
 }
 
 void require_global(const void* address) {
   on_device(this_frame(), [&](Thread& thread) {
     const auto number = reinterpret_cast<uintptr_t>(address);
-    const Allocation* allocation = thread.launch->device.memory.find(number);
+    const Launch& launch = *thread.launch;
+    const Allocation* allocation = launch.device.memory.find(number);
     const bool is_shared = allocation != nullptr
                                ? allocation->space == Space::Shared
-                               : address >= statics_begin && address < statics_end;
+                               : launch.offset_in_statics(number) < launch.statics.size();
     if (!is_shared && !thread.owns(number)) return;
     throw Fault{FaultKind::WrongSpace, std::string("an access with a cache hint is to ") +
                                            (is_shared ? "shared" : "local") + " memory"};
@@ -144,10 +147,8 @@ void require_global(const void* address) {
 void swap_in_statics(Launch& launch, Block& block) {
   Block* owner = std::exchange(launch.statics_owner, &block);
   if (owner == &block) return;
-  if (owner != nullptr) {
-    std::copy(statics_begin, statics_end, owner->statics->saved.data());
-  }
-  if (block.uses_statics) std::ranges::copy(block.statics->saved, statics_begin);
+  if (owner != nullptr) std::ranges::copy(launch.statics, owner->statics->saved.data());
+  if (block.uses_statics) std::ranges::copy(block.statics->saved, launch.statics.data());
 }
 
 // Device code keeps all its variables on the stack. If that is as it was a turn ago, the thread is
@@ -166,10 +167,8 @@ void check_access(Thread& thread, const Frame* frame, uintptr_t address, unsigne
   Launch& launch = *thread.launch;
   Attempt attempt{thread, frame, address, shift, use};
 
-  const size_t static_bytes = statics_end - statics_begin;
-  const size_t static_offset = address - reinterpret_cast<uintptr_t>(statics_begin);
-  if (static_offset < static_bytes)
-    return check_static_shared(attempt, static_offset, static_bytes);
+  if (const size_t offset = launch.offset_in_statics(address); offset < launch.statics.size())
+    return check_static_shared(attempt, offset, launch.statics.size());
 
   attempt.allocation = launch.device.memory.find(address);
   if (attempt.allocation != nullptr) return check_allocation(attempt, *attempt.allocation);

@@ -44,11 +44,13 @@ using namespace parac::sim;
 
 extern "C" {
 
-void parac_sim_declare_kernel(const void* kernel, int64_t threads, int64_t cluster_blocks) {
+void parac_sim_declare_kernel(const void* kernel, int64_t threads, int64_t cluster_blocks,
+                              std::byte* shared_begin, std::byte* shared_end) {
   const std::scoped_lock lock(declarations().mutex);
   DeclaredKernel& declared = declarations().kernels[kernel];
   declared.most_threads = std::max<int64_t>(threads, 0);
   declared.most_cluster_blocks = std::max<int64_t>(cluster_blocks, 0);
+  declared.shared_section = {shared_begin, shared_end};
 }
 
 void parac_sim_declare_shared(const void* variable, size_t bytes) {

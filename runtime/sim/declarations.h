@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <set>
+#include <span>
 
 namespace parac::sim {
 
@@ -13,6 +13,7 @@ struct DeclaredKernel {
   uint64_t most_threads = 0;
   uint64_t most_cluster_blocks = 0;
   std::set<uintptr_t> shared_variables;  // Those that it can reach within its file.
+  std::span<std::byte> shared_section;   // All those of its program or shared library.
 };
 
 struct SharedVariable {

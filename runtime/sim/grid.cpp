@@ -202,7 +202,8 @@ Launch::Launch(Device& device, const LaunchPlan& plan)
     : device(device),
       plan(plan),
       index_bits(std::bit_width(round_up(volume(plan.block), model::warp_size) - 1)),
-      id_bits(index_bits + std::bit_width(volume(plan.grid) - 1)) {}
+      id_bits(index_bits + std::bit_width(volume(plan.grid) - 1)),
+      statics(device.attributes_of(plan.kernel).declared.shared_section) {}
 
 uint3 Launch::block_index(uint64_t block_id) const {
   const dim3 shape = plan.cluster;

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -163,6 +164,10 @@ struct Launch {
   uint3 block_index(uint64_t block_id) const;
   // "block 3, thread 17"
   std::string describe_thread(uint64_t thread_id) const;
+  // No less than the size of `statics`, for an address outside them.
+  size_t offset_in_statics(uintptr_t address) const {
+    return address - reinterpret_cast<uintptr_t>(statics.data());
+  }
 
   Device& device;
   LaunchPlan plan;
@@ -174,6 +179,7 @@ struct Launch {
   bool progressed = false;  // Some thread did more than poll.
 
   ReadOnlyData read_only;
+  std::span<std::byte> statics;
   Block* statics_owner = nullptr;
   // Accesses before these times have been published by a __threadfence.
   std::unordered_map<uint64_t, Time> fenced_threads;

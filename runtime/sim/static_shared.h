@@ -1,4 +1,4 @@
-// The program's `__shared__` variables, and which of them count against a kernel's shared memory.
+// Which `__shared__` variables count against a kernel's shared memory.
 #pragma once
 
 #include <cstddef>
@@ -7,12 +7,6 @@
 #include <set>
 
 namespace parac::sim {
-
-// The linker defines these if the program has such variables.
-[[gnu::weak,
-  gnu::visibility("hidden")]] extern std::byte statics_begin[] __asm__("__start_parac_shared");
-[[gnu::weak,
-  gnu::visibility("hidden")]] extern std::byte statics_end[] __asm__("__stop_parac_shared");
 
 class StaticUse {
  public:

@@ -208,6 +208,31 @@ def test_cuda_of_ones_own_launches_as_usual_on_the_simulator(paracc):
     assert re.findall(r"\S+\.cu\b", paracc.text("own.d")) == ["own.cu"]
 
 
+def test_a_program_and_its_library_may_both_have_shared_variables(paracc):
+    paracc.write("twice.cu", """
+        #include <cuda_runtime.h>
+        static __global__ void pass_on(int* out) {
+          __shared__ int values[COUNT];
+          values[threadIdx.x] = 10 * blockIdx.x + threadIdx.x;
+          __syncthreads();
+          if (threadIdx.x == 0) out[blockIdx.x] = values[COUNT - 1];
+        }
+        extern "C" int NAME() {
+          int *out, last = 0;
+          cudaMalloc(&out, 2 * sizeof last);
+          pass_on<<<2, COUNT>>>(out);
+          cudaMemcpy(&last, out + 1, sizeof last, cudaMemcpyDeviceToHost);
+          return last;
+        }""")
+    paracc.write("main.c", """
+        #include <stdio.h>
+        int own(void), borrowed(void);
+        int main(void) { printf("%d %d %d", own(), borrowed(), own()); }""")
+    paracc("cc", "-DCOUNT=64", "-DNAME=borrowed", "-shared", "twice.cu", "-o", "libtwice.so")
+    paracc("cc", "-DCOUNT=4", "-DNAME=own", "main.c", "twice.cu", "-L.", "-Wl,-rpath,.", "-ltwice")
+    assert paracc.execute("./a.out").stdout == "13 73 13"
+
+
 def test_a_link_that_cannot_work_says_why(built):
     built.refuses("cc", "main.c", "scale.o", "--device=gpu", saying=["scale.o was built for sim"])
     for flag in ("-static", "-fsanitize=thread"):

@@ -53,7 +53,9 @@ class Constructor {
     const auto field = [&](unsigned position) {
       return bounds != nullptr ? bounds->getAggregateElement(position) : code_.getInt64(0);
     };
-    call("parac_sim_declare_kernel", {kernel, field(0), field(2)});
+    call("parac_sim_declare_kernel",
+         {kernel, field(0), field(2), section_end("__start_parac_shared"),
+          section_end("__stop_parac_shared")});
   }
 
   void declare_shared(llvm::GlobalVariable* variable) {
@@ -66,6 +68,14 @@ class Constructor {
   }
 
  private:
+  // The linker defines it if the section exists.
+  llvm::Constant* section_end(llvm::StringRef name) {
+    auto* end = llvm::cast<llvm::GlobalValue>(module_.getOrInsertGlobal(name, code_.getInt8Ty()));
+    end->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
+    end->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    return end;
+  }
+
   void call(llvm::StringRef name, const std::vector<llvm::Value*>& arguments) {
     std::vector<llvm::Type*> types(arguments.size());
     std::ranges::transform(arguments, types.begin(), &llvm::Value::getType);
