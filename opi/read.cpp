@@ -163,7 +163,7 @@ class ClauseReader {
     } else if (kind.arguments.size() != 1 || !kind.arguments[0].key.text().empty()) {
       refuse(Id::BadClause, kind.range, "a team of several blocks is written blocks(n)");
     } else {
-      clause.numbers = {number(kind.arguments[0])};
+      clause.numbers.assign(1, number(kind.arguments[0]));
     }
     return clause;
   }
