@@ -28,7 +28,7 @@ if(PARACC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With relative paths, a second checkout finds the objects of the first.
   # The other settings spare a run of the preprocessor, and allow for a precompiled header.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1
-    CCACHE_SLOPPINESS=pch_defines,time_macros ${PARACC_CCACHE})
+    CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_PCH_EXTSUM=1 ${PARACC_CCACHE})
 endif()
 
 find_package(fmt REQUIRED)
@@ -43,20 +43,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(paracc_warnings INTERFACE -Wno-restrict)
 endif()
 
-# Clang's precompiled headers hold paths and times, which ccache could not share between checkouts.
-# With one, GCC 12 forgets its library's pragmas, and may warn of a copy in char_traits.h that is
-# sound. Reword the line that it names.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # CMake would name the file by its absolute path, so it gets the list instead.
-  set(list_file ${CMAKE_CURRENT_LIST_DIR}/common_headers.h)
-  file(STRINGS ${list_file} headers REGEX "^#include")
-  list(TRANSFORM headers REPLACE "#include " "")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list_file})
-  file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
-  add_library(paracc_common_headers OBJECT ${PROJECT_BINARY_DIR}/common_headers.cpp)
-  target_link_libraries(paracc_common_headers PRIVATE fmt::fmt paracc_warnings)
-  target_precompile_headers(paracc_common_headers PRIVATE ${headers})
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/CommonHeaders.cmake)
 
 # paracc_library(FOLDER SOURCES ... USES ...): the one target of a compiler folder.
 function(paracc_library folder)
@@ -66,5 +53,6 @@ function(paracc_library folder)
   target_link_libraries(paracc_${folder} PUBLIC ${arg_USES} PRIVATE paracc_warnings)
   if(TARGET paracc_common_headers)
     target_precompile_headers(paracc_${folder} REUSE_FROM paracc_common_headers)
+    add_dependencies(paracc_${folder} paracc_common_checksum)
   endif()
 endfunction()
